@@ -1,0 +1,5 @@
+import sys
+
+from clustersheet.cli import main
+
+sys.exit(main())

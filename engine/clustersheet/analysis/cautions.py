@@ -1,0 +1,77 @@
+"""Things about a result that its reader should know, though they did not stop the analysis."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from clustersheet.analysis.identity import plain_code
+from clustersheet.analysis.results import Results
+from clustersheet.checks.outcomes import NumericOutcome
+from clustersheet.errors import listed, quoted
+
+SMALL_CLUSTER = 20  # cases; Dalmaijer et al. (2022) advise 20 to 30 in each expected group
+MANY_DROPPED = 0.1
+UNEQUAL_SPREADS = 2  # as a ratio of SDs
+NEARLY_CIRCULAR = 0.95  # R² of an outcome on the clustering variables
+
+
+@dataclass(frozen=True)
+class Caution:
+    kind: str
+    message: str
+
+
+def cautions(results: Results) -> list[Caution]:
+    return [Caution(kind, message) for kind, message in _find(results)]
+
+
+def is_nearly_circular(results: Results, outcome: NumericOutcome) -> bool:
+    """With few cases for each variable, a close fit says nothing."""
+    if outcome.prediction is None or outcome.n <= 3 * len(results.overall) + 5:
+        return False
+    return outcome.prediction.r2_scales > NEARLY_CIRCULAR
+
+
+def _find(results: Results) -> Iterator[tuple[str, str]]:
+    options, dataset = results.options, results.dataset
+    codes = {plain_code(cluster.code) for cluster in results.clusters}
+    if stale := [quoted(name) for code, name in options.names if plain_code(code) not in codes]:
+        yield (
+            "unused-names",
+            f"Not used: the cluster {'name' if len(stale) == 1 else 'names'} {listed(stale)}, "
+            "typed for a code that is not in this solution. Codes change with the data and the "
+            "number of clusters. If a name still fits, enter it with that cluster's new code.",
+        )
+    if small := [str(each.number) for each in results.clusters if each.size < SMALL_CLUSTER]:
+        subject = f"Cluster {small[0]} has" if len(small) == 1 else f"Clusters {listed(small)} have"
+        yield (
+            "small-clusters",
+            f"{subject} fewer than {SMALL_CLUSTER} cases. So small a cluster may be a few unusual "
+            "cases, and its means are imprecise.",
+        )
+    if dataset.n_dropped > MANY_DROPPED * len(dataset.values):
+        yield (
+            "many-dropped",
+            f"Missing values ruled out {dataset.n_dropped:,} of the {len(dataset.values):,} rows. "
+            "The clusters describe the other cases, which may not be typical.",
+        )
+    if results.ks[-1] < options.k_range[1]:
+        yield (
+            "range-cut",
+            f"There are too few distinct cases to compare more than {results.ks[-1]} clusters.",
+        )
+    spreads = sorted(
+        zip([each.sd for each in results.overall], results.variable_labels, strict=True)
+    )
+    if options.standardize == "none" and spreads[-1][0] > UNEQUAL_SPREADS * spreads[0][0]:
+        yield (
+            "unequal-spreads",
+            f"The scores are not standardized, so {spreads[-1][1]} counts for much more than "
+            f"{spreads[0][1]}: its standard deviation is more than twice as large.",
+        )
+    for outcome in results.numeric_outcomes:
+        if is_nearly_circular(results, outcome):
+            yield (
+                "nearly-circular",
+                f"The clustering variables predict {outcome.variable.label} almost perfectly, so "
+                "its differences between clusters are no independent check.",
+            )

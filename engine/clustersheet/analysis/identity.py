@@ -1,0 +1,57 @@
+"""Digests that say which data, and which solution, something belongs to.
+
+Neither depends on the order of rows or columns. Users' Setup sheets hold cluster codes, so what
+goes into a digest must never change.
+"""
+
+import hashlib
+import json
+
+import numpy as np
+
+from clustersheet.arrays import Floats, Ints
+from clustersheet.data.canonical import Points
+from clustersheet.data.dataset import Dataset
+from clustersheet.data.values import Categories
+from clustersheet.options import fold
+
+# Without vowels or digits, a code spells no word, and Excel takes it for no date or number.
+_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
+_CODE_LENGTH = 7
+
+
+def fingerprint(dataset: Dataset, raw_points: Points, point_of_case: Ints) -> str:
+    """Changes when any value that was analyzed does, or the number of rows left out."""
+    outcomes = []
+    for outcome in dataset.outcomes:
+        if isinstance(outcome.values, Categories):
+            values = outcome.values.codes[dataset.used].astype(np.float64)
+            levels = [fold(level) for level in outcome.values.levels]
+        else:
+            values, levels = np.nan_to_num(outcome.values[dataset.used], nan=np.inf), []
+        in_order = values[np.lexsort((values, point_of_case))]
+        outcomes.append(_digest(in_order).hex() + json.dumps(levels))
+    clustered = _digest(raw_points.values, raw_points.weights).hex()
+    whole = json.dumps([clustered, dataset.n_dropped, sorted(outcomes)])
+    return hashlib.sha256(whole.encode()).hexdigest()[:16]
+
+
+def cluster_codes(raw_points: Points, labels: Ints) -> list[str]:
+    """A code for each cluster, which changes when the clustered data or any case's cluster do."""
+    number = int.from_bytes(_digest(raw_points.values, raw_points.weights, labels))
+    base = len(_LETTERS)
+    solution = "".join(_LETTERS[number // base**place % base] for place in range(_CODE_LENGTH))
+    return [f"{solution}-{label + 1}" for label in range(labels.max() + 1)]
+
+
+def plain_code(code: str) -> str:
+    """A code however it was typed."""
+    return "".join(filter(str.isalnum, code)).upper()
+
+
+def _digest(*arrays: Floats | Ints) -> bytes:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(repr(array.shape).encode())
+        digest.update(array.astype("<f8").tobytes())
+    return digest.digest()

@@ -1,0 +1,142 @@
+"""The Python interface."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clustersheet.analysis import Results, run_recipe
+from clustersheet.analysis.cautions import cautions
+from clustersheet.analysis.export import export, export_cases, schedule
+from clustersheet.checks.runner import Progress
+from clustersheet.data.source import Source, open_source
+from clustersheet.errors import FileError
+from clustersheet.options import from_keywords
+from clustersheet.render.saving import check_target, write_files
+from clustersheet.report.apa import write_manuscript
+from clustersheet.report.summary import headline
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def analyze(
+    data: "str | os.PathLike[str] | pd.DataFrame",
+    variables: Sequence[str] | str | None = None,
+    *,
+    progress: Progress | None = None,
+    **options: object,
+) -> "Analysis":
+    """Cluster the rows of a DataFrame or file, and check the clusters.
+
+    The keywords are those in docs/options.md, and override a workbook's Setup sheet. `progress`
+    is called with a step's name, the jobs done and their number. Bad input raises a
+    ClustersheetError that says how to mend it.
+    """
+    source = open_source(data, from_keywords({"variables": variables, **options}))
+    index = None if isinstance(data, str | os.PathLike) else data.index
+    return Analysis(source, run_recipe(source, progress), index)
+
+
+def _frame(data: Any, **keywords: Any) -> "pd.DataFrame":
+    import pandas as pd  # slow to load, and the command line never needs it
+
+    return pd.DataFrame(data, **keywords)
+
+
+def check_workbook_name(source: Source, target: Path) -> None:
+    """Excel refuses a file whose extension is not that of its content."""
+    if target.suffix.lower() != source.output_suffix:
+        raise FileError(
+            f"The results of {source.name} need a name ending in {source.output_suffix}."
+        )
+
+
+class Analysis:
+    """A finished analysis. Its tables are pandas DataFrames, with clusters numbered from 1."""
+
+    def __init__(self, source: Source, results: Results, index: "pd.Index | None" = None) -> None:
+        self.source, self.results, self._index = source, results, index
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.results.n:,} cases. {headline(self.results).text}>"
+
+    @property
+    def k(self) -> int:
+        return self.results.k
+
+    @cached_property
+    def text(self) -> str:
+        """The APA method and results, plain."""
+        return write_manuscript(self.results).text
+
+    @property
+    def cautions(self) -> list[str]:
+        return [caution.message for caution in cautions(self.results)]
+
+    @property
+    def cases(self) -> "pd.DataFrame":
+        """A row for each of the source's, with a DataFrame's own index so that the two join."""
+        columns = {key: each for key, each in export_cases(self.results).items() if each}
+        z = {f"z_{name}": scores for name, scores in columns.pop("z").items()}
+        frame = _frame(columns | z, index=self._index)
+        return frame.astype({"cluster": "Int64", "neighbor": "Int64"})
+
+    @property
+    def clusters(self) -> "pd.DataFrame":
+        """Each cluster's name, code, size and average silhouette."""
+        columns = ["cluster", "name", "code", "n", "silhouette"]
+        return _frame(self._exported["clusters"], columns=columns).set_index("cluster")
+
+    @property
+    def centers(self) -> "pd.DataFrame":
+        """Each cluster's `mean`, `sd` and mean `z` on each variable."""
+        return _frame(
+            {
+                (measure, name): [each[measure][name] for each in self._exported["clusters"]]
+                for measure in ("mean", "sd", "z")
+                for name in self._exported["variables"]
+            },
+            index=self.clusters.index,
+        )
+
+    @property
+    def k_table(self) -> "pd.DataFrame":
+        return _frame(self._exported["k_table"]).set_index("k")
+
+    @property
+    def baselines(self) -> "pd.DataFrame":
+        """A row for each baseline and k."""
+        by_kind = self._exported["baselines"].items()
+        return _frame([{"baseline": kind, **row} for kind, rows in by_kind for row in rows or ()])
+
+    @property
+    def outcomes(self) -> "pd.DataFrame":
+        """A row of tests for each outcome."""
+        outcomes = self._exported["outcomes"]
+        return _frame(list(outcomes.values()), index=list(outcomes))
+
+    @property
+    def schedule(self) -> "pd.DataFrame":
+        return _frame(schedule(self.results))
+
+    @cached_property
+    def _exported(self) -> dict[str, Any]:
+        return export(self.results)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as `clustersheet run --json` writes it."""
+        return export(self.results) | {"text": self.text}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), allow_nan=False)
+
+    def to_excel(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a copy of the source's workbook, or the template, with the result sheets."""
+        from clustersheet.render.workbook import results_workbook
+
+        check_workbook_name(self.source, Path(path))
+        check_target(Path(path), self.source.path, overwrite=overwrite)
+        write_files({Path(path): results_workbook(self.source, self.results)})

@@ -1,0 +1,108 @@
+"""The same procedure on reference data, to show what clustering finds when given less to find."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from clustersheet.arrays import Floats
+from clustersheet.checks.choose_k import TIE, compare
+from clustersheet.checks.runner import Runner
+from clustersheet.data.canonical import Points, collapse
+from clustersheet.data.scaling import Scaling
+from clustersheet.methods import Method
+from clustersheet.options import Options
+
+# With fewer, beating every reference set happens by chance more than one time in twenty.
+FEWEST_SETS_TO_JUDGE = 19
+
+Draw = Callable[[np.random.Generator], Floats]
+
+
+@dataclass(frozen=True)
+class Spread:
+    median: float
+    max: float
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Results by k, over the reference sets that had enough distinct cases for that k."""
+
+    n_sets: int
+    n_scored: dict[int, int]
+    silhouette: dict[int, Spread]
+    share_between: dict[int, Spread]
+    best_by_set: Floats  # each set's highest silhouette at any k
+
+    def n_reaching(self, silhouette: float) -> int:
+        """How many sets did as well. Like the real data, each may pick its best k."""
+        return int((self.best_by_set >= silhouette - TIE).sum())
+
+
+def run_baselines(
+    points: Points, method: Method, ks: Sequence[int], options: Options, runner: Runner
+) -> dict[str, Baseline]:
+    if not options.null_sets:
+        return {}
+    cases = points.cases()
+    draws: dict[str, tuple[str, Draw]] = {}
+    if cases.shape[1] > 1:  # shuffling a lone variable gives the same data again
+        draws["shuffled"] = "Clustering shuffled data", partial(shuffled, cases)
+    draws["normal"] = "Clustering normal clouds", normal_cloud(cases, options.standardize)
+    return {
+        kind: _summarize(
+            ks, runner.repeat(kind, step, options.null_sets, partial(_score, draw, method, ks))
+        )
+        for kind, (step, draw) in draws.items()
+    }
+
+
+def shuffled(cases: Floats, random: np.random.Generator) -> Floats:
+    """Every variable keeps its values, but loses its ties to the others."""
+    return random.permuted(cases, axis=0)
+
+
+def normal_cloud(cases: Floats, standardize: str) -> Draw:
+    """Draws from one normal distribution with the cases' covariances, scaled as they were."""
+    n_variables = cases.shape[1]
+    correlations = np.corrcoef(cases, rowvar=False).reshape(n_variables, n_variables)
+    variances, axes = np.linalg.eigh(correlations)
+    # The symmetric root exists for collinear variables too, and ignores the axes' arbitrary signs.
+    root = (axes * np.sqrt(variances.clip(0))) @ axes.T * cases.std(axis=0, ddof=1)
+
+    def draw(random: np.random.Generator) -> Floats:
+        cloud = random.standard_normal(cases.shape) @ root
+        return Scaling.fit(cloud, standardize).apply(cloud)
+
+    return draw
+
+
+def _score(draw: Draw, method: Method, ks: Sequence[int], random: np.random.Generator) -> Floats:
+    """One reference set's silhouette and share between clusters, in a row for each k."""
+    points, _ = collapse(draw(random))
+    scores = np.full((len(ks), 2), np.nan)
+    if possible := [k for k in ks if k <= len(points)]:
+        candidates = compare(points, method.fit(points, possible, random)).candidates.values()
+        scores[: len(possible)] = [(row.silhouette, row.share_between) for row in candidates]
+    return scores
+
+
+def _summarize(ks: Sequence[int], scores: list[Floats]) -> Baseline:
+    widths, shares = np.array(scores).T  # each k × set
+
+    def spread(by_set: Floats) -> Spread:
+        scored = by_set[~np.isnan(by_set)]
+        if not len(scored):
+            return Spread(math.nan, math.nan)
+        return Spread(float(np.median(scored)), float(scored.max()))
+
+    return Baseline(
+        len(scores),
+        dict(zip(ks, (~np.isnan(widths)).sum(axis=1).tolist(), strict=True)),
+        dict(zip(ks, map(spread, widths), strict=True)),
+        dict(zip(ks, map(spread, shares), strict=True)),
+        np.fmax.reduce(widths, axis=0),
+    )

@@ -1,0 +1,44 @@
+"""Repeating a random job many times, on several threads, with the same results on any number."""
+
+import os
+import zlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+Result = TypeVar("Result")
+
+# Called with a step's description, how many of its jobs are done, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Runner:
+    seed: int
+    threads: int | None = None
+    progress: Progress | None = None
+
+    def random(self, stream: str, job: int = 0) -> np.random.Generator:
+        """Each job has its own generator, so no job's draws depend on which ran before it."""
+        return np.random.default_rng([self.seed, zlib.crc32(stream.encode()), job])
+
+    def announce(self, step: str, done: int = 0, total: int = 1) -> None:
+        if self.progress:
+            self.progress(step, done, total)
+
+    def repeat(
+        self, stream: str, step: str, count: int, job: Callable[[np.random.Generator], Result]
+    ) -> list[Result]:
+        results: list[Result] = []
+        pool = ThreadPoolExecutor(self.threads or os.cpu_count())
+        try:
+            pending = pool.map(lambda number: job(self.random(stream, number)), range(count))
+            for done in range(count):
+                self.announce(step, done, count)
+                results.append(next(pending))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C acts at once
+        return results

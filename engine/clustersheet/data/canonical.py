@@ -1,0 +1,88 @@
+"""An order for rows and columns that depends only on what they hold.
+
+Rating scales are full of tied distances, and any clustering breaks ties by position. Computing
+everything from this order makes the result the same however the user sorted the sheet.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustersheet.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Points:
+    """Distinct cases in canonical order. Identical cases are one point with a larger weight."""
+
+    values: Floats  # a row for each point
+    weights: Ints  # the number of cases at each point
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def n_cases(self) -> int:
+        return int(self.weights.sum())
+
+    def point_of_each_case(self) -> Ints:
+        return np.repeat(np.arange(len(self)), self.weights)
+
+    def cases(self) -> Floats:
+        """A row for each case, in canonical order."""
+        return np.repeat(self.values, self.weights, axis=0)
+
+    def take(self, points: Ints) -> "Points":
+        """The sample that has one case for each mention of a point."""
+        weights = np.bincount(points, minlength=len(self))
+        return Points(self.values[weights > 0], weights[weights > 0])
+
+
+def collapse(cases: Floats) -> tuple[Points, Ints]:
+    """The distinct rows in ascending order, and the point that each row became."""
+    point_of_case = _rank_rows(cases)
+    weights = np.bincount(point_of_case)
+    values = np.empty((len(weights), cases.shape[1]))
+    values[point_of_case] = cases
+    return Points(values, weights), point_of_case
+
+
+def column_order(cases: Floats, names: Sequence[str]) -> Ints:
+    """The columns in canonical order.
+
+    Columns are ranked by their sorted values. Those that hold the same values (ranks, say) are
+    told apart by the rows in which each value occurs, as in color refinement of a graph. Only
+    where that too finds them interchangeable does a name decide, since nothing else is left.
+    """
+    ranks = _rank_rows(np.sort(cases, axis=0).T)
+    while (counts := np.bincount(ranks)).max() > 1:
+        refined = _rank_by_company(cases, ranks)
+        if refined.max() == ranks.max():
+            tied = np.flatnonzero(ranks == np.argmax(counts > 1))
+            first = min(tied.tolist(), key=names.__getitem__)
+            refined = _rank_rows(np.column_stack([ranks, np.arange(len(ranks)) != first]))
+        ranks = refined
+    return np.argsort(ranks)
+
+
+def _rank_by_company(cases: Floats, ranks: Ints) -> Ints:
+    """Rank columns again, by which of their values fall in which kind of row."""
+    blocks = [np.sort(cases[:, ranks == rank], axis=1) for rank in range(ranks.max() + 1)]
+    kind_of_row = _rank_rows(np.hstack(blocks))
+    arranged = [column[np.lexsort((column, kind_of_row))] for column in cases.T]
+    return _rank_rows(np.column_stack([ranks, arranged]))
+
+
+def _rank_rows(rows: Floats) -> Ints:
+    """Each row's place among the distinct rows in dictionary order."""
+    order = np.argsort(rows[:, 0])
+    leading = rows[order, 0]
+    differs = leading[1:] != leading[:-1]
+    if not differs.all():
+        order = np.lexsort(rows.T[::-1])
+        ordered = rows[order]
+        differs = (ordered[1:] != ordered[:-1]).any(axis=1)
+    ranks = np.zeros(len(rows), np.int64)
+    ranks[order[1:]] = np.cumsum(differs)
+    return ranks

@@ -1,0 +1,96 @@
+"""Turning cells into numbers. Files, ranges and DataFrames all come through here."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from clustersheet.data.grid import Cell, is_blank
+
+_ERROR_VALUE = re.compile(r"#(n/a|[^\W\d][\w/]*[!?]|getting_data|nv)")
+_MISSING_WORDS = {".", "na", "n/a", "n.a.", "<na>", "nan", "null", "missing"}
+# As a category, each of these could be an answer.
+_NO_NUMBER_WORDS = {"none", "-", "--", "–", "—", "?"}
+
+_CURRENCY = "[$€£¥₹]"
+_DRESSED = re.compile(
+    rf"'?(?P<sign>[-+]?)\s*(?:{_CURRENCY}\s*(?P<late_sign>-?))?"
+    rf"(?P<digits>[\d.,][\d.,'’ ]*?)(?P<power>e[-+]?\d+)?\s*(?:(?P<percent>%)|{_CURRENCY})?"
+)
+_WITH_MARK = {
+    mark: re.compile(rf"(?:\d*|(?!0)\d{{1,3}}(?:[{group}'’ ]\d{{3}})+)(?:[{mark}]\d*)?")
+    for mark, group in (".,", ",.")
+}
+
+
+class Readings(NamedTuple):
+    """What a cell is worth if the decimal mark is a point, and if it is a comma."""
+
+    point: float | None
+    comma: float | None
+    percent: bool = False
+
+    @property
+    def is_number(self) -> bool:
+        return self.point is not None or self.comma is not None
+
+
+_NOT_A_NUMBER = Readings(None, None)
+
+
+def is_missing(cell: Cell, *, numeric: bool = True) -> bool:
+    """Whether a cell says that there is no value: empty, an error value, or a word for it."""
+    if isinstance(cell, str):
+        word = cell.strip().casefold()
+        return (
+            not word
+            or word in _MISSING_WORDS
+            or (numeric and word in _NO_NUMBER_WORDS)
+            or _ERROR_VALUE.fullmatch(word) is not None
+        )
+    return is_blank(cell) or (isinstance(cell, float) and math.isnan(cell))
+
+
+def readings(cell: Cell) -> Readings:
+    if isinstance(cell, str):
+        return _text_readings(cell)
+    if isinstance(cell, float | numbers.Real | Decimal) and not isinstance(cell, bool):
+        value = _as_excel_keeps(float(cell))
+        return Readings(value, value)
+    return _NOT_A_NUMBER
+
+
+def decimal_marks(found: Iterable[Readings]) -> set[str]:
+    """The marks that these cells prove to be in use, by making sense in no other way."""
+    return {
+        "point" if each.comma is None else "comma"
+        for each in found
+        if (each.point is None) != (each.comma is None)
+    }
+
+
+def _as_excel_keeps(value: float) -> float | None:
+    """Fifteen digits, so that saving a file again changes nothing. Adding 0 turns −0 into 0."""
+    return float(f"{value:.15g}") + 0.0 if math.isfinite(value) else None
+
+
+@lru_cache(maxsize=4096)
+def _text_readings(text: str) -> Readings:
+    text = " ".join(text.lower().replace("−", "-").replace("–", "-").split())
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = "-" + text[1:-1]
+    parts = _DRESSED.fullmatch(text)
+    if not parts or not (digits := parts["digits"]).strip(".,"):
+        return _NOT_A_NUMBER
+
+    def read(mark: str) -> float | None:
+        if not _WITH_MARK[mark].fullmatch(digits):
+            return None
+        plain = re.sub(rf"[^\d{mark}]", "", digits).replace(mark, ".")
+        value = float((parts["late_sign"] or parts["sign"]) + plain + (parts["power"] or ""))
+        return _as_excel_keeps(value / 100 if parts["percent"] else value)
+
+    return Readings(read("."), read(","), bool(parts["percent"]))

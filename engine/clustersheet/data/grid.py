@@ -1,0 +1,53 @@
+"""A sheet's cells as they were read, before anything is made of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+# None, a number, text (error values too), a truth value, a date or time, or UNCALCULATED.
+Cell = object
+
+UNCALCULATED: Cell = object()  # a formula that was saved without a result
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows of cells from A1 on. A row may stop short where the rest of it is empty."""
+
+    rows: Sequence[Sequence[Cell]]
+    sheet: str | None = None
+    has_header: bool = False  # known to be in the first row, as a DataFrame's is
+    semicolons: bool = False  # which regions with a decimal comma put between fields
+
+    def cell(self, row: int, column: int) -> Cell:
+        cells = self.rows[row] if row < len(self.rows) else ()
+        return cells[column] if column < len(cells) else None
+
+    def address(self, row: int, column: int) -> str:
+        return (f"{self.sheet}!" if self.sheet else "") + f"{column_letter(column)}{row + 1}"
+
+
+def is_blank(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def cell_text(cell: Cell) -> str:
+    """A cell as the user sees it, on one line."""
+    if cell is None or cell is UNCALCULATED:
+        return ""
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return " ".join(str(cell).split())
+
+
+def column_letter(column: int) -> str:
+    ahead, last = divmod(column, 26)
+    return (column_letter(ahead - 1) if ahead else "") + chr(ord("A") + last)
+
+
+def column_index(letters: str) -> int:
+    index = 0
+    for letter in letters.upper():
+        index = 26 * index + ord(letter) - ord("A") + 1
+    return index - 1

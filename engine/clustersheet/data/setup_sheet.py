@@ -1,0 +1,123 @@
+"""Reading the Setup sheet, and the words that its writer must use.
+
+The sheet has three tables, each found by its headings, so that users may move or extend them.
+"""
+
+import re
+from collections.abc import Iterator
+
+from clustersheet.data.files import Workbook
+from clustersheet.data.grid import Grid, cell_text, is_blank
+from clustersheet.errors import OptionError, quoted
+from clustersheet.options import Given, fold
+
+SHEET = "Setup"
+FORMAT = 1
+FORMAT_NOTE = "clustersheet Setup, format"
+
+COLUMN_HEADINGS = ("Column", "Role", "Label (optional)")
+OPTION_HEADINGS = ("Option", "Value", "What it does")
+NAME_HEADINGS = ("Cluster code", "Your name for it", "Automatic name")
+_HEADINGS = (COLUMN_HEADINGS, OPTION_HEADINGS, NAME_HEADINGS)
+
+# Each role, and the option that collects the columns that have it.
+ROLES = {
+    "Cluster": "variables",
+    "Outcome": "outcomes",
+    "Category outcome": "categorical",
+    "ID": "id",
+    "Ignore": None,
+}
+
+
+def header_formula(sheet: str, letter: str, row: int) -> str:
+    """Shows a column's header, and follows the column when it is moved."""
+    return f'=IFERROR(INDEX({sheet}!${letter}:${letter},{row})&"","")'
+
+
+def read_setup(workbook: Workbook) -> list[Given]:
+    """What the Setup sheet says; nothing if there is none, or it is some other Setup sheet."""
+    name = next((sheet for sheet in workbook.sheets if fold(sheet) == fold(SHEET)), None)
+    if name is None:
+        return []
+    grid = workbook.grid(name)
+    _check_format(grid)
+    formulas = {(each.row, each.column): each.text for each in workbook.formulas(name)}
+    given = [
+        Given(cell_text(grid.cell(row, at)), grid.cell(row, at + 1), grid.address(row, at + 1))
+        for row, at in _entries(grid, OPTION_HEADINGS)
+        if not is_blank(grid.cell(row, at + 1))
+    ]
+    return given + _read_columns(grid, formulas) + _read_names(grid)
+
+
+def _check_format(grid: Grid) -> None:
+    for cells in grid.rows[:5]:
+        for cell in cells:
+            note = re.fullmatch(rf"{FORMAT_NOTE} (\d+)", cell_text(cell))
+            if note and int(note[1]) > FORMAT:
+                raise OptionError(
+                    "This Setup sheet was written by a newer clustersheet. Upgrade to read it."
+                )
+
+
+def _entries(grid: Grid, headings: tuple[str, str, str]) -> Iterator[tuple[int, int]]:
+    """The first cell of each row under these headings, down to the next table."""
+
+    def starts(row: int, at: int, table: tuple[str, str, str]) -> bool:
+        return all(fold(grid.cell(row, at + step)) == fold(table[step]) for step in (0, 1))
+
+    for top, cells in enumerate(grid.rows):
+        for at in range(len(cells)):
+            if starts(top, at, headings):
+                for row in range(top + 1, len(grid.rows)):
+                    if any(starts(row, at, table) for table in _HEADINGS):
+                        break
+                    yield row, at
+                return
+
+
+def _read_columns(grid: Grid, formulas: dict[tuple[int, int], str]) -> list[Given]:
+    keys = {fold(role): key for role, key in ROLES.items()}
+    chosen: dict[str, list[str]] = {}
+    labels: dict[str, str] = {}
+    problems = []
+    for row, at in _entries(grid, COLUMN_HEADINGS):
+        role, where = cell_text(grid.cell(row, at + 1)), grid.address(row, at + 1)
+        if role and fold(role) not in keys:
+            problems.append(
+                f"{where}: {quoted(role)} is not a role. Choose from {', '.join(ROLES)}."
+            )
+        if not (key := keys.get(fold(role))):
+            continue
+        # The formula's column, not its stored result, which other programs leave out of date.
+        pointer = re.search(r"!\$([A-Z]+):\$\1\b", formulas.get((row, at), ""))
+        reference = f"{pointer[1]}:{pointer[1]}" if pointer else cell_text(grid.cell(row, at))
+        if not reference:
+            problems.append(
+                f"{where} gives a role, but {grid.address(row, at)} names no column. Type the "
+                "column's header there, or clear the role."
+            )
+        elif key == "id" and key in chosen:
+            problems.append(f"{where}: only one column can be the ID. Clear one of the two.")
+        chosen.setdefault(key, []).append(reference)
+        if label := cell_text(grid.cell(row, at + 2)):
+            labels[reference] = label
+    if problems:
+        raise OptionError("\n".join(problems))
+    values = {key: each[0] if key == "id" else each for key, each in chosen.items()}
+    return [Given(key, value, SHEET) for key, value in {**values, "labels": labels}.items()]
+
+
+def _read_names(grid: Grid) -> list[Given]:
+    names: dict[str, str] = {}
+    for row, at in _entries(grid, NAME_HEADINGS):
+        code, name = cell_text(grid.cell(row, at)), cell_text(grid.cell(row, at + 1))
+        if name and (not code or code in names):
+            raise OptionError(
+                f"The cluster name in {grid.address(row, at + 1)} needs a code of its own in "
+                f"{grid.address(row, at)}. Copy it from beside that cluster on the Summary sheet."
+            )
+        if name:
+            names[code] = name
+    return [Given("names", names, SHEET)]

@@ -1,0 +1,104 @@
+"""Opening what the user points to: its options, and the table that holds the data."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clustersheet.data.files import WORKBOOK_SUFFIXES, Workbook, read_bytes, read_delimited
+from clustersheet.data.grid import Grid
+from clustersheet.data.setup_sheet import SHEET as SETUP_SHEET
+from clustersheet.data.setup_sheet import read_setup
+from clustersheet.data.table import Table, find_table
+from clustersheet.errors import DataError, listed, quoted
+from clustersheet.options import Given, Options, fold, parse_options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+START_SHEET, DATA_SHEET = "Start", "Data"
+RESULT_SHEETS = ("Summary", "Cases", "Choose k", "Profiles", "Tree", "Checks", "APA", "Score")
+_OUR_SHEET = re.compile(rf"{START_SHEET}|{SETUP_SHEET}|({'|'.join(RESULT_SHEETS)})( \d+)?")
+
+
+@dataclass(frozen=True)
+class Source:
+    table: Table
+    options: Options
+    path: Path | None = None
+    workbook: Workbook | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else "a pandas DataFrame"
+
+    @property
+    def output_suffix(self) -> str:
+        """A workbook with macros keeps them, and so must keep its extension."""
+        return ".xlsm" if self.name.lower().endswith(".xlsm") else ".xlsx"
+
+
+def open_source(data: "str | os.PathLike[str] | pd.DataFrame", given: Sequence[Given]) -> Source:
+    """What is given overrides a workbook's Setup sheet."""
+    if not isinstance(data, str | os.PathLike):
+        return Source(find_table(_frame_grid(data)), parse_options(given))
+    path = Path(data)
+    content = read_bytes(path)
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        workbook = Workbook(path.name, content)
+        options = parse_options([*read_setup(workbook), *given])
+        return Source(_data_table(workbook, options), options, path, workbook)
+    options = parse_options(given)
+    grid = read_delimited(path.name, content, options.encoding)
+    return Source(find_table(grid, options.variables), options, path)
+
+
+def _frame_grid(frame: "pd.DataFrame") -> Grid:
+    """The frame as it would lie on a sheet: headers in row 1, and no index."""
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise DataError(f"Give a pandas DataFrame or a file's path, not a {type(frame).__name__}.")
+    cells = frame.to_numpy(dtype=object, copy=True)
+    cells[pd.isna(cells)] = None
+    return Grid([list(frame.columns), *cells.tolist()], has_header=True)
+
+
+def _data_table(workbook: Workbook, options: Options) -> Table:
+    by_name = {fold(sheet): sheet for sheet in workbook.sheets}
+
+    def table_on(sheet: str) -> Table:
+        return find_table(workbook.grid(sheet), options.variables)
+
+    if options.sheet:
+        if fold(options.sheet) not in by_name:
+            raise DataError(
+                f"{workbook.name} has no sheet {quoted(options.sheet)}. Choose from "
+                f"{listed(map(quoted, workbook.sheets), 30)}."
+            )
+        return table_on(by_name[fold(options.sheet)])
+    if fold(DATA_SHEET) in by_name:
+        return table_on(by_name[fold(DATA_SHEET)])
+
+    shown = [sheet for sheet in workbook.sheets if sheet not in workbook.hidden] or workbook.sheets
+    tables = {sheet: table_on(sheet) for sheet in shown}
+    filled = {sheet for sheet in tables if tables[sheet].rows}
+    fitting = {sheet for sheet in tables if _has_columns(tables[sheet], options.variables)}
+    not_ours = {sheet for sheet in tables if not _OUR_SHEET.fullmatch(sheet)}
+    for likelier in (filled, fitting, not_ours):
+        tables = {sheet: table for sheet, table in tables.items() if sheet in likelier} or tables
+    if len(tables) != 1:
+        raise DataError(
+            f"Which sheet of {workbook.name} holds the data: {listed(map(quoted, tables), 30)}? "
+            "Name it with --sheet, or under Data sheet in Setup."
+        )
+    return next(iter(tables.values()))
+
+
+def _has_columns(table: Table, references: Sequence[str]) -> bool:
+    try:
+        return all(table.find(reference) for reference in references)
+    except DataError:
+        return False

@@ -1,0 +1,192 @@
+"""Finding the table in a grid: its header, its columns and its data rows."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from clustersheet.data.cells import is_missing, readings
+from clustersheet.data.grid import Cell, Grid, cell_text, column_index, column_letter, is_blank
+from clustersheet.errors import DataError, listed, quoted
+from clustersheet.options import fold
+
+ROWS_TO_SEARCH = 60  # for the header
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    header: str
+    name: str  # the header, made unique
+
+    @property
+    def letter(self) -> str:
+        return column_letter(self.index)
+
+    def __str__(self) -> str:
+        return f"column {quoted(self.name)}"
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    header_row: int | None
+    columns: tuple[Column, ...]
+    rows: Sequence[int]  # the grid rows that are cases
+
+    @property
+    def n_empty_rows(self) -> int:
+        """Wholly empty rows between the cases, which are not cases themselves."""
+        return self.rows[-1] - self.rows[0] + 1 - len(self.rows) if self.rows else 0
+
+    def cells(self, column: Column) -> list[Cell]:
+        rows, at = self.grid.rows, column.index
+        return [rows[row][at] if at < len(rows[row]) else None for row in self.rows]
+
+    def labels(self, column: Column) -> list[float | str | None]:
+        """The cells as names for the cases. Plain whole numbers are numbers, but 007 is text."""
+
+        def label(cell: Cell) -> float | str | None:
+            text = cell_text(cell)
+            if self.grid.sheet:  # a workbook's cells have types, and lookups need them kept
+                return cell if isinstance(cell, float | str) else text or None
+            return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) else text or None
+
+        return [label(cell) for cell in self.cells(column)]
+
+    def locate(self, case: int, column: Column) -> str:
+        """The words with which a message points to a cell."""
+        return f"Cell {self.grid.address(self.rows[case], column.index)} in {column}"
+
+    def listing(self, most: int = 40) -> str:
+        return listed((f"{c.letter} {quoted(c.name, 40)}" for c in self.columns), most)
+
+    def find(self, reference: str) -> list[Column]:
+        """The columns meant by a header name, a letter, or a range of letters such as B:D."""
+        for matches in (
+            [column for column in self.columns if column.name == reference],
+            [column for column in self.columns if fold(column.header) == fold(reference)],
+        ):
+            if len(matches) > 1:
+                raise DataError(
+                    f"Columns {listed(column.letter for column in matches)} are all headed "
+                    f"{quoted(reference)}. Rename them, or choose by column letter."
+                )
+            if matches:
+                return matches
+        if letters := re.fullmatch(r"([A-Z]{1,3})(?::([A-Z]{1,3}))?", reference):
+            first, last = sorted(column_index(end or letters[1]) for end in letters.groups())
+            if matches := [column for column in self.columns if first <= column.index <= last]:
+                return matches
+        close = difflib.get_close_matches(reference, [c.name for c in self.columns], n=1)
+        place = f" on sheet {quoted(self.grid.sheet)}" if self.grid.sheet else ""
+        raise DataError(
+            f"There is no column {quoted(reference)}{place}. "
+            + (f"Did you mean {quoted(close[0])}? " if close else "")
+            + f"Choose from {self.listing()}."
+        )
+
+
+def find_table(grid: Grid, wanted: Collection[str] = ()) -> Table:
+    """The table under any title rows. Headers that the user named help to place it."""
+    if grid.has_header:
+        columns = _columns(grid.rows[0], range(len(grid.rows[0])))
+        return Table(grid, 0, columns, range(1, len(grid.rows)))
+    filled = [row for row, cells in enumerate(grid.rows) if not all(map(is_blank, cells))]
+    if not filled:
+        return Table(grid, None, (), [])
+    top = filled[:ROWS_TO_SEARCH]
+    header_row = _row_with_names(grid, top, wanted)
+    first = _first_wide_row(grid, top) if header_row is None else header_row
+    if header_row is None and _is_header(grid, first, top):
+        header_row = first
+    rows = [row for row in filled if row >= first and row != header_row]
+    header = () if header_row is None else grid.rows[header_row]
+    _refuse_overlong_rows(grid, len(grid.rows[first]), rows)
+
+    width = max(len(grid.rows[row]) for row in (first, *rows))
+    in_use = [
+        column
+        for column in range(width)
+        if not all(is_blank(grid.cell(row, column)) for row in (first, *rows))
+    ]
+    if len(in_use) == 1 and rows:  # here an empty row can only be a missing value
+        rows = list(range(rows[0], rows[-1] + 1))
+    return Table(grid, header_row, _columns(header, in_use), _without_footnotes(grid, rows, in_use))
+
+
+def _row_with_names(grid: Grid, top: list[int], wanted: Collection[str]) -> int | None:
+    # Short capitals may be column letters, and would be found among grades or group codes.
+    names = {fold(name) for name in wanted if not re.fullmatch("[A-Z]{1,2}", name)}
+    hits = [len(names & {fold(cell_text(cell)) for cell in grid.rows[row]}) for row in top]
+    return top[hits.index(max(hits))] if max(hits) else None
+
+
+def _n_filled(cells: Sequence[Cell]) -> int:
+    return sum(not is_blank(cell) for cell in cells)
+
+
+def _first_wide_row(grid: Grid, top: list[int]) -> int:
+    """Titles and notes fill only a cell or two."""
+    widths = [_n_filled(grid.rows[row]) for row in top]
+    usual = sorted(widths)[len(widths) // 2]
+    return next(row for row, width in zip(top, widths, strict=True) if width > usual / 2)
+
+
+def _is_header(grid: Grid, row: int, top: list[int]) -> bool:
+    """A header has no numbers but years, or has text at the top of a column of numbers."""
+    cells = grid.rows[row]
+    numbers = [each.point or 0 for each in map(readings, cells) if each.is_number]
+    if all(number in range(1900, 2100) for number in numbers) and len(numbers) != 1:
+        return True
+    below = [other for other in top if other > row]
+    return any(
+        not is_missing(cell)
+        and not readings(cell).is_number
+        and any(readings(grid.cell(other, column)).is_number for other in below)
+        for column, cell in enumerate(cells)
+    )
+
+
+def _refuse_overlong_rows(grid: Grid, width: int, rows: list[int]) -> None:
+    """In a text file, a row with too many values has shifted some into the wrong columns."""
+    for row in rows if grid.sheet is None else ():
+        if len(grid.rows[row]) > width and _n_filled(grid.rows[row][width:]):
+            raise DataError(
+                f"Row {row + 1} has {len(grid.rows[row])} values but the table has {width} "
+                "columns, so they cannot be lined up. Give every column a header, and put any "
+                "value that contains the separator (such as 3,5) in double quotes."
+            )
+
+
+def _without_footnotes(grid: Grid, rows: list[int], in_use: list[int]) -> list[int]:
+    """Drop lines of text that stand alone under the table, after an empty row."""
+
+    def is_note(row: int) -> bool:
+        first = grid.cell(row, in_use[0])
+        is_prose = isinstance(first, str) and " " in first.strip()
+        return len(in_use) > 1 and is_prose and _n_filled(grid.rows[row]) == 1
+
+    n_notes = next((n for n, row in enumerate(reversed(rows)) if not is_note(row)), len(rows))
+    for place in islice(range(len(rows)), max(len(rows) - n_notes, 1), None):
+        if rows[place] > rows[place - 1] + 1:
+            return rows[:place]
+    return rows
+
+
+def _columns(header: Sequence[Cell], in_use: Sequence[int]) -> tuple[Column, ...]:
+    headers = {
+        index: unicodedata.normalize("NFC", cell_text(header[index])) if index < len(header) else ""
+        for index in in_use
+    }
+    uses = Counter(headers.values())
+
+    def unique(index: int, text: str) -> str:
+        if not text:
+            return f"Column {column_letter(index)}"
+        return text if uses[text] == 1 else f"{text} ({column_letter(index)})"
+
+    return tuple(Column(index, text, unique(index, text)) for index, text in headers.items())

@@ -1,0 +1,173 @@
+"""Reading a table's column as numbers or as categories."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clustersheet.arrays import Floats, Ints
+from clustersheet.data.cells import Readings, decimal_marks, is_missing, readings
+from clustersheet.data.grid import UNCALCULATED, Cell, cell_text
+from clustersheet.data.table import Column, Table
+from clustersheet.errors import DataError, quoted
+from clustersheet.options import ALL_REAL, Options, fold
+
+LARGEST = 1e100  # squares of larger numbers overflow
+
+
+@dataclass(frozen=True)
+class Categories:
+    levels: tuple[str, ...]
+    codes: Ints  # each case's level, or −1 where it is missing
+
+
+class ColumnReader:
+    """Applies the user's missing codes and the table's decimal mark to its columns."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table, self._decimal = table, options.decimal
+        self._codes: dict[Column, set[str]] = {column: set() for column in table.columns}
+        for entry in options.missing_codes:
+            reference, _, code = entry.rpartition(":")
+            for column in table.find(reference.strip()) if reference else table.columns:
+                self._codes[column].add(fold(code))
+        self._read: dict[Column, list[Readings | None]] = {}
+
+    def trusts_odd_values(self, column: Column) -> bool:
+        return ALL_REAL in self._codes[column]
+
+    def is_numeric(self, column: Column) -> bool:
+        """Whether most of its values are numbers."""
+        found = [each.is_number for each in self._readings(column) if each]
+        return 2 * sum(found) > len(found)
+
+    def numbers(self, column: Column) -> Floats:
+        """The column's values, NaN where one is missing. Anything else is an error."""
+        values = self.written_numbers(column)
+        for case, each in enumerate(self._readings(column)):
+            if each and not abs(values[case]) < LARGEST:
+                raise self._not_a_number(case, column)
+        self._refuse_mixed_percentages(column, values)
+        codes = [readings(code).point for code in self._codes[column]]
+        values[np.isin(values, [code for code in codes if code is not None])] = np.nan
+        return values
+
+    def written_numbers(self, column: Column) -> Floats:
+        """What each cell says, missing codes and all; NaN where it is not a number."""
+        found = self._readings(column)
+        mark = self._decimal_mark(column, found)
+        values = [each and (each.comma if mark == "comma" else each.point) for each in found]
+        if mark == "either":
+            values = [e and (e.comma if e.point is None else e.point) for e in found]
+        return np.array([math.nan if value is None else value for value in values], np.float64)
+
+    def categories(self, column: Column) -> Categories:
+        """Levels in sorted order. Spellings that differ in case or spaces are one level."""
+        cells = self.table.cells(column)
+        if UNCALCULATED in cells:
+            raise self._not_a_number(cells.index(UNCALCULATED), column)
+        codes = self._codes[column] - {ALL_REAL}
+        code_keys = {_category_key(code) for code in codes}
+        texts = [None if is_missing(cell, numeric=False) else cell_text(cell) for cell in cells]
+        uses = Counter(text for text in texts if text is not None)
+        keys = {text: key for text in uses if (key := _category_key(text)) not in code_keys}
+        # The commonest spelling comes last, and so names the level.
+        spelling = {keys[text]: text for text in sorted(keys, key=lambda text: (uses[text], text))}
+        level = {key: place for place, key in enumerate(sorted(spelling))}
+        return Categories(
+            tuple(spelling[key] if key[0] else cell_text(key[1]) for key in level),
+            np.array([level[keys[text]] if text in keys else -1 for text in texts], np.int64),
+        )
+
+    def _readings(self, column: Column) -> list[Readings | None]:
+        """None stands for a missing value."""
+        if column not in self._read:
+            words = self._codes[column] - {ALL_REAL}
+
+            def read(cell: Cell) -> Readings | None:
+                each = readings(cell)
+                if each.is_number:
+                    return each
+                return None if is_missing(cell) or fold(cell_text(cell)) in words else each
+
+            self._read[column] = [read(cell) for cell in self.table.cells(column)]
+        return self._read[column]
+
+    @cached_property
+    def _marks_in_table(self) -> set[str]:
+        numeric = filter(self.is_numeric, self.table.columns)
+        return decimal_marks(each for column in numeric for each in self._readings(column) if each)
+
+    def _decimal_mark(self, column: Column, found: list[Readings | None]) -> str:
+        """`point`, `comma`, or `either` if no cell can be read in two ways."""
+        if self._decimal != "auto":
+            return self._decimal
+        doubtful = [
+            case
+            for case, each in enumerate(found)
+            if each and each.point != each.comma and None not in (each.point, each.comma)
+        ]
+        if not doubtful:
+            return "either"
+        marks = decimal_marks(filter(None, found)) or self._marks_in_table
+        if len(marks) == 1:
+            return next(iter(marks))
+        cells = self.table.cells(column)
+        with_comma = [case for case in doubtful if "," in str(cells[case])]
+        if not (marks or with_comma or self.table.grid.semicolons):
+            return "point"
+        case = (with_comma or doubtful)[0]
+        both = readings(cells[case])
+        raise DataError(
+            f"{self.table.locate(case, column)} holds {quoted(cells[case])}, which is "
+            f"{cell_text(both.point)} with a decimal point and {cell_text(both.comma)} with a "
+            "decimal comma. Say which with Decimal mark in Setup, or --decimal point or comma."
+        )
+
+    def _refuse_mixed_percentages(self, column: Column, values: Floats) -> None:
+        percent = np.array([bool(each and each.percent) for each in self._readings(column)])
+        bare = ~percent & (values > 1) & (values > 2 * values[percent].max(initial=0))
+        cells = self.table.cells(column) if percent.any() else []
+        for case in np.flatnonzero(bare).tolist() if cells else ():
+            if fold(cell_text(cells[case])) not in self._codes[column]:
+                raise DataError(
+                    f"{self.table.locate(case, column)} holds {cell_text(cells[case])}, but other "
+                    f"cells hold percentages such as {quoted(cells[percent.argmax()])}. Write "
+                    "them all with the % sign or all without."
+                )
+
+    def _not_a_number(self, case: int, column: Column) -> DataError:
+        cell, where = self.table.cells(column)[case], self.table.locate(case, column)
+        if cell is UNCALCULATED:
+            return DataError(
+                f"{where} is a formula that has never been calculated. Open the workbook in "
+                "Excel, save it, and run again."
+            )
+        if not readings(cell).is_number:
+            remedy = (
+                "Correct or empty the cell, or list that text under Missing codes "
+                "(--missing-codes)."
+                if self.is_numeric(column)
+                else "Clustering variables must be numbers: recode the column, or make it an "
+                "outcome or the id."
+            )
+            return DataError(
+                f"{where} holds {quoted(cell_text(cell))}, which is not a number. {remedy}"
+            )
+        if self._decimal != "auto" and math.isnan(self.written_numbers(column)[case]):
+            return DataError(
+                f"{where} holds {quoted(cell)}, which is not a number with a decimal "
+                f"{self._decimal}. Correct the cell, or change Decimal mark (--decimal)."
+            )
+        return DataError(
+            f"{where} holds {cell_text(cell)}, which is too large to compute with. Correct or "
+            "empty the cell."
+        )
+
+
+def _category_key(text: str) -> tuple[bool, float, str]:
+    """Numbers in their own order, then words in alphabetical order."""
+    number = readings(text).point
+    return (True, 0.0, fold(text)) if number is None else (False, number, "")

@@ -1,0 +1,32 @@
+"""The errors that bad input raises. Each message says where the problem is and how to mend it."""
+
+from collections.abc import Iterable
+
+
+class ClustersheetError(ValueError):
+    """A problem that the user can mend."""
+
+
+class OptionError(ClustersheetError):
+    """An option is misspelled, out of bounds or at odds with another."""
+
+
+class DataError(ClustersheetError):
+    """The data cannot be analyzed as they stand."""
+
+
+class FileError(ClustersheetError):
+    """A file cannot be read or written."""
+
+
+def quoted(value: object, longest: int = 60) -> str:
+    """A user's text as a message shows it: in quotes, on one line and not too long."""
+    text = " ".join(str(value).split())
+    return f'"{text}"' if len(text) <= longest else f'"{text[: longest - 1]}…"'
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """The first few items, and how many more there are."""
+    items = list(items)
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

@@ -1,0 +1,144 @@
+"""Lloyd's (1982) k-means, and the centers and sums of squares that describe any partition.
+
+Two steps alternate until no point moves: each center becomes the mean of its cluster, and each
+point moves to its nearest center. A point that is as near to its own center as to any other
+stays, so every move lowers the sum of squares and the passes must end. A cluster that empties
+takes the point that lies farthest from its own center, so there are always k clusters.
+"""
+
+import numpy as np
+
+from clustersheet.arrays import Floats, Ints
+from clustersheet.data.canonical import Points
+from clustersheet.errors import DataError
+from clustersheet.methods.compiled import coordinates, kernel, squared_distances, unsigned
+
+MOST_PASSES = 100_000
+BLOCK = 256  # points compared at a time, so that their distances stay in the fastest cache
+
+
+def lloyd(points: Points, starts: Ints) -> Ints:
+    """Refine each row of labels, in which every label from 0 to k − 1 must occur."""
+    labels, at = starts.copy(), coordinates(points.values)
+    for row in labels:
+        if not _refine(at, points.weights, row, int(row.max()) + 1):
+            raise DataError(
+                "k-means did not settle, because some cases differ by no more than rounding "
+                "error. Round the data to the digits that were measured."
+            )
+    return labels
+
+
+def centers_of(points: Points, labels: Ints) -> Floats:
+    """The mean of each cluster, a row for each."""
+    return _centers(points.values, points.weights, labels, int(labels.max()) + 1)
+
+
+def within_ss(points: Points, labels: Ints) -> float:
+    """The sum over cases of the squared distance to their cluster's mean."""
+    return _sum_of_squares(points.values, points.weights, labels, centers_of(points, labels))
+
+
+def nearest_center(centers: Floats, cases: Floats) -> Ints:
+    """The label of each case's nearest center, the lowest where several are as near."""
+    nearest = np.zeros(len(cases), np.int64)
+    _assign(coordinates(cases), coordinates(centers), nearest, np.empty(len(cases)))
+    return nearest
+
+
+@kernel
+def _refine(at: Floats, weights: Ints, labels: Ints, k: int) -> bool:
+    sums, sizes, centers = np.zeros((len(at), k)), np.zeros(k), np.empty((len(at), k))
+    for point in range(len(labels)):
+        _tally(at, point, weights[point], labels[point], sums, sizes)
+    nearest, squares = labels.copy(), np.empty(len(labels))
+    for _ in range(MOST_PASSES):
+        for cluster in range(k):
+            for variable in range(len(at)):
+                centers[variable, cluster] = sums[variable, cluster] / sizes[cluster]
+        _assign(at, centers, nearest, squares)
+        if not _move(at, weights, labels, nearest, sums, sizes):
+            return True
+        for cluster in range(k):
+            if sizes[cluster] == 0:
+                nearest[_farthest_with_company(weights, labels, sizes, squares)] = cluster
+                _move(at, weights, labels, nearest, sums, sizes)
+    return False
+
+
+@kernel
+def _assign(at: Floats, centers: Floats, labels: Ints, squares: Floats) -> None:
+    """Relabel each point that has a strictly nearer center, and note its squared distance."""
+    to_center, best, nearest = np.empty(BLOCK), np.empty(BLOCK), np.zeros(BLOCK, np.int64)
+    for start in range(0, len(labels), BLOCK):
+        stop = min(start + BLOCK, len(labels))
+        first, count = unsigned(start), unsigned(stop - start)
+        for offset in range(count):
+            best[offset] = np.inf
+        for cluster in range(centers.shape[1]):
+            squared_distances(centers, cluster, at, start, stop, to_center)
+            for offset in range(count):
+                square, so_far, label = to_center[offset], best[offset], nearest[offset]
+                wins = (square < so_far) | (
+                    (square == so_far) & (labels[first + offset] == cluster)
+                )
+                nearest[offset] = label + wins * (cluster - label)  # an `if`, without the branch
+                best[offset] = min(square, so_far)
+        for offset in range(count):
+            labels[first + offset], squares[first + offset] = nearest[offset], best[offset]
+
+
+@kernel
+def _move(
+    at: Floats, weights: Ints, labels: Ints, wanted: Ints, sums: Floats, sizes: Floats
+) -> int:
+    """Move points to their wanted clusters, keeping the tallies. Return how many moved."""
+    moved = 0
+    for point in range(len(labels)):
+        if labels[point] != wanted[point]:
+            _tally(at, point, -weights[point], labels[point], sums, sizes)
+            _tally(at, point, weights[point], wanted[point], sums, sizes)
+            labels[point] = wanted[point]
+            moved += 1
+    return moved
+
+
+@kernel
+def _tally(at: Floats, point: int, weight: int, cluster: int, sums: Floats, sizes: Floats) -> None:
+    sizes[cluster] += weight
+    for variable in range(len(at)):
+        sums[variable, cluster] += weight * at[variable, point]
+
+
+@kernel
+def _farthest_with_company(weights: Ints, labels: Ints, sizes: Floats, squares: Floats) -> int:
+    """The point farthest from its center, among those whose leaving empties no other cluster."""
+    farthest, longest = 0, -1.0
+    for point in range(len(labels)):
+        if sizes[labels[point]] > weights[point] and squares[point] > longest:
+            farthest, longest = point, squares[point]
+    return farthest
+
+
+@kernel
+def _centers(values: Floats, weights: Ints, labels: Ints, k: int) -> Floats:
+    centers, sizes = np.zeros((k, values.shape[1])), np.zeros(k)
+    for point, cluster in enumerate(labels):
+        sizes[cluster] += weights[point]
+        for variable in range(values.shape[1]):
+            centers[cluster, variable] += weights[point] * values[point, variable]
+    for cluster in range(k):
+        for variable in range(values.shape[1]):
+            centers[cluster, variable] /= sizes[cluster]
+    return centers
+
+
+@kernel
+def _sum_of_squares(values: Floats, weights: Ints, labels: Ints, centers: Floats) -> float:
+    total = 0.0
+    for point, cluster in enumerate(labels):
+        square = 0.0
+        for variable in range(values.shape[1]):
+            square += (values[point, variable] - centers[cluster, variable]) ** 2
+        total += weights[point] * square
+    return total

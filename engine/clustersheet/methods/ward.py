@@ -1,0 +1,171 @@
+"""Ward's (1963) tree, exactly, in memory proportional to the number of points.
+
+Merging clusters A and B raises the within-cluster sum of squares by
+
+    cost = |center(A) − center(B)|² / (1/size(A) + 1/size(B)),
+
+so centers and sizes are all that must be kept. A merged cluster is never cheaper to join than
+the cheaper of its parts was. Two clusters that are each other's cheapest partner will therefore
+merge whatever happens elsewhere, and may be merged at once. The *nearest-neighbor chain* finds
+such pairs: step from a cluster to its cheapest partner, and on from there, until a step leads
+straight back. That takes about 3n searches, and sorting the merges by cost gives the usual tree.
+
+A search skips every box of a k-d tree that is too far away to hold a cheaper partner. The work
+is near n log n with few variables, and at worst n².
+"""
+
+import numpy as np
+
+from clustersheet.arrays import Floats, Ints
+from clustersheet.data.canonical import Points
+from clustersheet.methods.boxes import LEAF_SIZE, Boxes, build_boxes, squared_gap, widen
+from clustersheet.methods.compiled import coordinates, inlined, kernel, squared_distances, unsigned
+from clustersheet.methods.tree import Tree
+
+# Merges leave gaps in the boxes, so these are rebuilt when this share of the clusters is left.
+REBUILD_AT = 0.6
+
+
+def ward_tree(points: Points) -> Tree:
+    """The tree, with heights √(2 × cost) as R's `ward.D2` and scipy give them."""
+    pairs, costs = _all_merges(coordinates(points.values), points.weights.astype(np.float64))
+    order = np.argsort(costs, kind="stable")
+    return Tree(pairs[order], np.sqrt(2 * costs[order]))
+
+
+@kernel
+def _all_merges(centers: Floats, sizes: Floats) -> tuple[Ints, Floats]:
+    """Every merge in the order found: a point from each of its two clusters, and its cost."""
+    n_points = len(sizes)
+    pairs, costs = np.empty((n_points - 1, 2), np.int64), np.empty(n_points - 1)
+    members = np.arange(n_points)
+    left = n_points
+    while left > 1:
+        boxes = build_boxes(centers, sizes)
+        centers, sizes, members = _arrange(centers, sizes, members, boxes.order)
+        target = int(left * REBUILD_AT) if left > LEAF_SIZE // 3 else 1
+        batch = slice(n_points - left, n_points - target)
+        _follow_chain(centers, sizes, members, boxes, pairs[batch], costs[batch])
+        left = target
+    _keep_parents_above_children(pairs, costs)
+    return pairs, costs
+
+
+@kernel
+def _arrange(
+    centers: Floats, sizes: Floats, members: Ints, order: Ints
+) -> tuple[Floats, Floats, Ints]:
+    """The clusters in the boxes' order, so that each leaf is one stretch of memory."""
+    new_centers = np.empty((len(centers), len(order)))
+    new_sizes, new_members = np.empty(len(order)), np.empty(len(order), np.int64)
+    for place, cluster in enumerate(order):
+        new_sizes[place], new_members[place] = sizes[cluster], members[cluster]
+        for variable in range(len(centers)):
+            new_centers[variable, place] = centers[variable, cluster]
+    return new_centers, new_sizes, new_members
+
+
+@kernel
+def _follow_chain(
+    centers: Floats, sizes: Floats, members: Ints, boxes: Boxes, pairs: Ints, costs: Floats
+) -> None:
+    """Merge mutual nearest neighbors until `pairs` and `costs` are full."""
+    count = len(sizes)
+    inverse_sizes = np.empty(count)
+    for cluster in range(count):
+        inverse_sizes[cluster] = 1 / sizes[cluster]
+    chain, step_costs = np.empty(count, np.int64), np.empty(count)
+    on_chain = np.zeros(count, np.bool_)
+    pending, squares = np.empty(2 * count, np.int64), np.empty(LEAF_SIZE)
+    length = done = fresh = 0
+    while done < len(costs):
+        if length == 0:
+            while sizes[fresh] == 0:
+                fresh += 1
+            chain[0], step_costs[0], on_chain[fresh], length = fresh, np.inf, True, 1
+        tip, step_back = chain[length - 1], step_costs[length - 1]
+        partner, cost = _cheaper_partner(
+            centers, inverse_sizes, boxes, tip, step_back, pending, squares
+        )
+        # A cluster further back on the chain can seem cheaper only by rounding: that is a tie.
+        if partner >= 0 and not on_chain[partner]:
+            chain[length], step_costs[length], on_chain[partner] = partner, cost, True
+            length += 1
+            continue
+        kept, gone = chain[length - 2], tip
+        if sizes[gone] > sizes[kept]:
+            kept, gone = gone, kept
+        pairs[done, 0], pairs[done, 1], costs[done] = members[kept], members[gone], step_back
+        _absorb(centers, sizes, kept, gone)
+        inverse_sizes[kept] = 1 / sizes[kept]
+        widen(boxes.low, boxes.high, boxes.parent, boxes.leaf_at[kept], centers, kept)
+        on_chain[kept] = on_chain[gone] = False
+        length, done = length - 2, done + 1
+
+
+@inlined
+def _cheaper_partner(
+    centers: Floats,
+    inverse_sizes: Floats,
+    boxes: Boxes,
+    cluster: int,
+    best: float,
+    pending: Ints,
+    squares: Floats,
+) -> tuple[int, float]:
+    """The cheapest partner that costs less than `best`, and its cost. −1 if there is none.
+
+    The search starts in the cluster's own leaf and works outwards, so that a good partner is
+    found early and most boxes can be skipped.
+    """
+    _, start, stop, parent, first_child, low, high, smallest, leaf_at = boxes
+    partner, own = -1, inverse_sizes[cluster]
+    searched = leaf_at[cluster]
+    pending[0], n_pending = searched, 1
+    while n_pending or searched:
+        if n_pending:
+            n_pending -= 1
+            box = pending[n_pending]
+        else:
+            box = searched + 1 if searched % 2 else searched - 1  # its sibling
+            searched = parent[searched]
+        if squared_gap(low, high, box, centers, cluster) >= best * (own + 1 / smallest[box]):
+            continue
+        if first_child[box]:
+            pending[n_pending], pending[n_pending + 1] = first_child[box], first_child[box] + 1
+            n_pending += 2
+            continue
+        squared_distances(centers, cluster, centers, start[box], stop[box], squares)
+        first, count = unsigned(start[box]), unsigned(stop[box] - start[box])
+        if box == leaf_at[cluster]:
+            squares[cluster - start[box]] = np.inf
+        # Counting has no branches, so it is quick, and most leaves hold nothing cheaper.
+        cheaper = 0
+        for offset in range(count):
+            cheaper += squares[offset] < best * (own + inverse_sizes[first + offset])
+        if cheaper:
+            for offset in range(count):
+                squares[offset] /= own + inverse_sizes[first + offset]
+            for offset in range(count):
+                if squares[offset] < best:
+                    partner, best = start[box] + np.int64(offset), squares[offset]
+    return partner, best
+
+
+@inlined
+def _absorb(centers: Floats, sizes: Floats, kept: int, gone: int) -> None:
+    """Merge `gone` into `kept`, and move it infinitely far away so that no search finds it."""
+    sizes[kept] += sizes[gone]
+    share = sizes[gone] / sizes[kept]
+    for variable in range(len(centers)):
+        centers[variable, kept] += share * (centers[variable, gone] - centers[variable, kept])
+    sizes[gone], centers[0, gone] = 0, np.inf
+
+
+@kernel
+def _keep_parents_above_children(pairs: Ints, costs: Floats) -> None:
+    """Rounding can put a merge a hair below a tied one that it builds on; sorting must not."""
+    formed_at = np.zeros(len(costs) + 1)
+    for merge in range(len(costs)):
+        kept, gone = pairs[merge, 0], pairs[merge, 1]
+        costs[merge] = formed_at[kept] = max(costs[merge], formed_at[kept], formed_at[gone])

@@ -1,0 +1,18 @@
+"""The options, declared once for the Setup sheet, the command line, Python and the manual."""
+
+from clustersheet.options.declaration import DECLARED, Option, Options
+from clustersheet.options.kinds import ALL_REAL, Choice, Switch, fold
+from clustersheet.options.parsing import Given, from_keywords, parse_options
+
+__all__ = [
+    "ALL_REAL",
+    "DECLARED",
+    "Choice",
+    "Given",
+    "Option",
+    "Options",
+    "Switch",
+    "fold",
+    "from_keywords",
+    "parse_options",
+]

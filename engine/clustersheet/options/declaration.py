@@ -1,0 +1,200 @@
+"""Every option: its key, flag, label, help, values and default."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from clustersheet.options.kinds import Choice, Codes, Kind, Names, Pairs, Span, Switch, Whole, Word
+
+CLUSTERS = Whole(2, 30)
+
+# Where an option stands on the Setup sheet: a row of its own, one of the two tables, or nowhere.
+Place = Literal["row", "columns", "names", "nowhere"]
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str
+    flag: str
+    label: str
+    help: str
+    kind: Kind
+    default: Any
+    place: Place
+
+    def show(self, options: "Options") -> str | int:
+        """The value as a user would type it; empty when there is none."""
+        value = getattr(options, self.key)
+        return "" if value is None else self.kind.show(value)
+
+
+def option(
+    default: Any, label: str, kind: Kind, help: str, *, flag: str = "", place: Place = "row"
+) -> Any:
+    declared = {"label": label, "kind": kind, "help": help, "flag": flag, "place": place}
+    return field(default=default, metadata=declared)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What to analyse and how. Build one with `parse_options`, which checks the values."""
+
+    variables: tuple[str, ...] = option(
+        (),
+        "Clustering variables",
+        Names(),
+        "The numeric columns that the clusters are built from.",
+        flag="--vars",
+        place="columns",
+    )
+    outcomes: tuple[str, ...] = option(
+        (),
+        "Outcomes",
+        Names(),
+        "Columns kept out of the clustering and compared across the clusters afterwards. Text, "
+        "and numbers with only two values, are treated as categories.",
+        place="columns",
+    )
+    categorical: tuple[str, ...] = option(
+        (),
+        "Category outcomes",
+        Names(),
+        "Outcomes whose numbers are codes for categories, such as region 1 to 4.",
+        place="columns",
+    )
+    id: str | None = option(
+        None,
+        "Case id",
+        Word("a header name or column letter"),
+        "The column that labels the cases.",
+        place="columns",
+    )
+    labels: tuple[tuple[str, str], ...] = option(
+        (),
+        "Column labels",
+        Pairs("column=label"),
+        "What the text, tables and charts call a column, in place of its header.",
+        place="columns",
+    )
+    names: tuple[tuple[str, str], ...] = option(
+        (),
+        "Cluster names",
+        Pairs("code=name"),
+        "Your names for the clusters. Each goes with a cluster's code from the Summary sheet, and "
+        "is used only for that cluster of that solution.",
+        place="names",
+    )
+    k: int | None = option(
+        None,
+        "Number of clusters",
+        CLUSTERS,
+        "Leave empty to take the number with the highest average silhouette.",
+    )
+    k_range: tuple[int, int] = option(
+        (2, 6),
+        "Numbers to compare",
+        Span(CLUSTERS),
+        "The fewest and the most clusters to try, such as 2 to 6.",
+    )
+    method: str = option(
+        "ward-kmeans",
+        "Method",
+        Choice(("ward-kmeans", "ward")),
+        "ward-kmeans cuts Ward's tree, then moves each case to its nearest center. ward keeps "
+        "the cut as it is.",
+    )
+    refine: bool = option(
+        False,
+        "Refine by k-means",
+        Switch(),
+        "Run k-means after the linkage. ward with this is ward-kmeans.",
+        place="nowhere",
+    )
+    distance: str = option(
+        "euclidean",
+        "Distance",
+        Choice(("euclidean", "sqeuclidean")),
+        "Ward's method needs straight-line distances. sqeuclidean is SPSS's way to ask for it, "
+        "and gives the same clusters.",
+    )
+    standardize: str = option(
+        "z",
+        "Standardize",
+        Choice(("z", "none", "range")),
+        "z gives every variable the same SD, and range the same span. With none, variables with "
+        "larger spreads count for more.",
+    )
+    null_sets: int = option(
+        50,
+        "Data sets per baseline",
+        Whole(0, 10_000),
+        "How many data sets of each baseline kind are clustered for comparison. 0 skips the "
+        "baselines.",
+    )
+    split: str = option(
+        "random",
+        "Split into halves",
+        Choice(("random", "first-last", "odd-even")),
+        "How the cases are halved to see whether each half gives the same clusters.",
+    )
+    resamples: int = option(
+        100,
+        "Further random splits",
+        Whole(0, 10_000),
+        "One split can be lucky, so this many more are tried. 0 keeps to the one.",
+    )
+    seed: int = option(
+        2027,
+        "Random seed",
+        Whole(0, 2**32 - 1),
+        "The same seed gives the same baselines and splits. The clusters do not depend on it.",
+    )
+    missing_codes: tuple[str, ...] = option(
+        (),
+        "Missing codes",
+        Codes(),
+        "Values that mean no answer, such as -99, 999. age:99 applies to one column. none says "
+        "that whatever looks like a code is real.",
+    )
+    not_ids: tuple[str, ...] = option(
+        (),
+        "Not ids",
+        Names(),
+        "Clustering variables that look like case numbers but are measurements, such as ranks.",
+    )
+    decimal: str = option(
+        "auto",
+        "Decimal mark",
+        Choice(("auto", "point", "comma")),
+        "For numbers stored as text. Needed only when the data do not show what 1,234 means.",
+    )
+    sheet: str | None = option(
+        None,
+        "Data sheet",
+        Word("a sheet name"),
+        "The sheet that holds the data. Leave empty for the one named Data, or the only one that "
+        "fits.",
+    )
+    encoding: str | None = option(
+        None,
+        "Text encoding",
+        Word("an encoding, such as cp1251"),
+        "For a text file that is not UTF-8, UTF-16 or Western European.",
+        place="nowhere",
+    )
+    threads: int | None = option(
+        None,
+        "Threads",
+        Whole(1, 256),
+        "How many processor cores to use; all of them when empty. Results do not depend on it.",
+        place="nowhere",
+    )
+
+
+DECLARED: dict[str, Option] = {
+    each.name: Option(
+        key=each.name,
+        default=each.default,
+        **{**each.metadata, "flag": each.metadata["flag"] or "--" + each.name.replace("_", "-")},
+    )
+    for each in fields(Options)
+}

@@ -1,0 +1,178 @@
+"""The kinds of value an option can hold. Each reads a cell, a flag or a Python value alike."""
+
+import csv
+import datetime
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from clustersheet.errors import OptionError, quoted
+
+ALL_REAL = "none"  # as a missing code: whatever looks like one is a real value
+
+
+def fold(text: object) -> str:
+    """The form in which names are compared: no letter case, no stray spaces."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
+
+
+class Kind(Protocol):
+    @property
+    def allowed(self) -> str:
+        """The values that it takes, in words."""
+
+    def parse(self, value: object) -> Any:
+        """The value in its Python form. Raises OptionError with what is wrong."""
+
+    def show(self, value: Any) -> str | int:
+        """The value as a user would type it, which `parse` reads back."""
+
+
+@dataclass(frozen=True)
+class Word:
+    allowed: str
+
+    def parse(self, value: object) -> str:
+        return _typed(value)
+
+    def show(self, value: str) -> str:
+        return value
+
+
+@dataclass(frozen=True)
+class Choice:
+    choices: tuple[str, ...]
+
+    @property
+    def allowed(self) -> str:
+        return ", ".join(self.choices)
+
+    def parse(self, value: object) -> str:
+        word = re.sub("[ _–]", "-", fold(value))
+        if word not in self.choices:
+            raise OptionError(f"{quoted(value)} is not allowed. Choose from {self.allowed}.")
+        return word
+
+    def show(self, value: str) -> str:
+        return value
+
+
+@dataclass(frozen=True)
+class Switch:
+    allowed: str = "yes, no"
+
+    def parse(self, value: object) -> bool:
+        word = fold(_typed(value))
+        if word not in ("yes", "true", "1", "no", "false", "0"):
+            raise OptionError(f"{quoted(value)} is not allowed. Choose yes or no.")
+        return word in ("yes", "true", "1")
+
+    def show(self, value: bool) -> str:
+        return "yes" if value else "no"
+
+
+@dataclass(frozen=True)
+class Whole:
+    lowest: int
+    highest: int
+
+    @property
+    def allowed(self) -> str:
+        return f"a whole number from {self.lowest:,} to {self.highest:,}"
+
+    def parse(self, value: object) -> int:
+        text = _typed(value)
+        if not re.fullmatch(r"\d{1,18}", text) or not self.lowest <= int(text) <= self.highest:
+            raise OptionError(f"{quoted(text)} is not {self.allowed}.")
+        return int(text)
+
+    def show(self, value: int) -> int:
+        return value
+
+
+@dataclass(frozen=True)
+class Span:
+    each: Whole
+
+    @property
+    def allowed(self) -> str:
+        return f"two whole numbers from {self.each.lowest} to {self.each.highest}, the lower first"
+
+    def parse(self, value: object) -> tuple[int, int]:
+        if isinstance(value, datetime.date):
+            raise OptionError("Excel turned this into a date. Type it as: 2 to 6")
+        ends = _several(value) or re.split(r"\s*(?:to|\.\.|[-–−:,;])\s*", fold(_typed(value)))
+        if len(ends) == 2:
+            low, high = self.each.parse(ends[0]), self.each.parse(ends[1])
+            if low <= high:
+                return low, high
+        raise OptionError(f"{quoted(value)} is not {self.allowed}, such as 2-6.")
+
+    def show(self, value: tuple[int, int]) -> str:
+        return f"{value[0]} to {value[1]}"
+
+
+@dataclass(frozen=True)
+class Names:
+    allowed: str = "header names or column letters, separated by commas"
+
+    def parse(self, value: object) -> tuple[str, ...]:
+        items = _several(value)
+        if items is None:
+            items = next(csv.reader([" ".join(_typed(value).splitlines())], skipinitialspace=True))
+        return tuple(text for item in items if (text := _typed(item)))
+
+    def show(self, value: Iterable[str]) -> str:
+        return ", ".join(map(_csv_field, value))
+
+
+@dataclass(frozen=True)
+class Codes(Names):
+    allowed: str = (
+        f"values separated by commas, each for all columns or as column:value; {ALL_REAL}"
+    )
+
+    def parse(self, value: object) -> tuple[str, ...]:
+        if isinstance(value, str):
+            value = re.sub(r";|(?<=\d)\s+(?=[-−]?\d+\s*(?:[,;\s]|$))", ",", value)
+        return super().parse(value)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    allowed: str
+
+    def parse(self, value: object) -> tuple[tuple[str, str], ...]:
+        if isinstance(value, Mapping):
+            return tuple((_typed(key), _typed(text)) for key, text in value.items())
+        pairs = [item.partition("=") for item in Names().parse(value)]
+        for key, equals, text in pairs:
+            if not (key and equals and text):
+                raise OptionError(
+                    f"{quoted(key + equals + text)} is not in the form {self.allowed}. "
+                    "Put a pair that contains a comma in double quotes."
+                )
+        return tuple((key.strip(), text.strip()) for key, _, text in pairs)
+
+    def show(self, value: tuple[tuple[str, str], ...]) -> str:
+        return Names().show(f"{key}={text}" for key, text in value)
+
+
+def _typed(value: object) -> str:
+    """A cell gives 3.0 where the user typed 3."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def _several(value: object) -> list[Any] | None:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else None
+
+
+def _csv_field(text: str) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow([text])
+    return line.getvalue().rstrip()

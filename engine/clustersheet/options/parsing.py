@@ -1,0 +1,69 @@
+"""Turning what a user gave into Options, with every problem reported at once."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from clustersheet.errors import OptionError, quoted
+from clustersheet.options.declaration import DECLARED, Options
+from clustersheet.options.kinds import fold
+
+
+@dataclass(frozen=True)
+class Given:
+    """One value as the user gave it, and the cell, flag or keyword that a message should name."""
+
+    name: str  # an option's key, flag or label
+    value: object
+    where: str
+
+
+def from_keywords(keywords: Mapping[str, object]) -> list[Given]:
+    """Python keywords, of which None counts as not given."""
+    return [Given(key, value, key) for key, value in keywords.items() if value is not None]
+
+
+def _plain(name: str) -> str:
+    return fold(name.replace("-", " ").replace("_", " "))
+
+
+_BY_NAME = {
+    _plain(name): option
+    for option in DECLARED.values()
+    for name in (option.key, option.flag, option.label)
+}
+
+
+def parse_options(given: Iterable[Given]) -> Options:
+    """Later values override earlier ones, and an empty value restores the default."""
+    problems: list[str] = []
+    latest: dict[str, Given] = {}
+    for entry in given:
+        if option := _BY_NAME.get(_plain(entry.name)):
+            latest[option.key] = entry
+        else:
+            close = difflib.get_close_matches(_plain(entry.name), _BY_NAME, n=1)
+            hint = f" Did you mean {_BY_NAME[close[0]].key}?" if close else ""
+            problems.append(f"{entry.where}: there is no option {quoted(entry.name)}.{hint}")
+
+    values: dict[str, Any] = {}
+    for key, entry in latest.items():
+        if not _asks_for_default(key, entry.value):
+            try:
+                values[key] = DECLARED[key].kind.parse(entry.value)
+            except OptionError as error:
+                problems.append(f"{entry.where} ({DECLARED[key].label}): {error}")
+    if problems:
+        raise OptionError("\n".join(problems))
+
+    # One procedure has one spelling, so that it is recorded and described in one way.
+    if values.pop("refine", False) and values.get("method") == "ward":
+        values["method"] = "ward-kmeans"
+    return Options(**values)
+
+
+def _asks_for_default(key: str, value: object) -> bool:
+    if isinstance(value, str):
+        return fold(value) in (("", "auto") if key == "k" else ("",))
+    return value is None

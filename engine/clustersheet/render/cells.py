@@ -1,0 +1,86 @@
+"""Writing cells. Text is always written as text, so nothing a user typed can become a formula."""
+
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+import xlsxwriter
+
+from clustersheet.render.palette import INK, color_of
+from clustersheet.report.numbers import Number
+from clustersheet.report.text import Piece, Span, as_text
+
+Style = dict[str, Any]  # XlsxWriter's format properties
+Worksheet = Any  # XlsxWriter has no type hints
+
+FONT = "Calibri"
+LONGEST_TEXT = 32_767  # that a cell can hold
+
+# Without a scheme, the font stays the same in a workbook with another theme.
+_BASE: Style = {"font_name": FONT, "font_scheme": "none", "font_color": INK, "valign": "top"}
+
+
+class Book:
+    """An .xlsx being written in memory."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        self.workbook = xlsxwriter.Workbook(stream, {"in_memory": True, "remove_timezone": True})
+        # A fixed date makes the same content give the same bytes.
+        self.workbook.set_properties({"created": datetime(2000, 1, 1)})
+        self._formats: dict[frozenset[tuple[str, Any]], Any] = {}
+
+    def format(self, style: Style) -> Any:
+        key = frozenset(style.items())
+        if key not in self._formats:
+            self._formats[key] = self.workbook.add_format(_BASE | style)
+        return self._formats[key]
+
+    def add_sheet(self, name: str, *, landscape: bool = False) -> Worksheet:
+        """A sheet that prints one page wide, on whatever paper the printer has."""
+        sheet = self.workbook.add_worksheet(name)
+        sheet.fit_to_pages(1, 0)
+        sheet.set_margins(left=0.6, right=0.6, top=0.6, bottom=0.7)
+        sheet.set_footer("&L&9&A&R&9Page &P")
+        if landscape:
+            sheet.set_landscape()
+        return sheet
+
+    def write(
+        self, sheet: Worksheet, row: int, column: int, piece: Piece, style: Style, span: int = 1
+    ) -> None:
+        if isinstance(piece, Number) and math.isfinite(piece.value):
+            style = style | {"num_format": piece.excel_format}
+        cell_format = self.format(style)
+        if span > 1:
+            sheet.merge_range(row, column, row, column + span - 1, "", cell_format)
+        if isinstance(piece, Number) and math.isfinite(piece.value):
+            sheet.write_number(row, column, piece.value, cell_format)
+            return
+        spans = as_text(piece).spans()
+        if not spans:
+            sheet.write_blank(row, column, None, cell_format)
+        elif len(spans) == 1:
+            sheet.write_string(row, column, spans[0].text, self.format(style | _font(spans[0])))
+        else:
+            inherited = {key: style[key] for key in _FONT_KEYS if key in style}
+            runs = [part for s in spans for part in (self.format(inherited | _font(s)), s.text)]
+            sheet.write_rich_string(row, column, *runs, cell_format)
+
+
+_FONT_KEYS = ("bold", "italic", "font_size", "font_color")
+
+
+def _font(span: Span) -> Style:
+    font: Style = {key: True for key in ("bold", "italic") if getattr(span, key)}
+    return font | ({"font_color": color_of(span.cluster)} if span.cluster else {})
+
+
+@contextmanager
+def new_book(stream: io.BytesIO) -> Iterator[Book]:
+    """The stream holds the finished file once the block ends without an error."""
+    book = Book(stream)
+    yield book
+    book.workbook.close()

@@ -1,0 +1,128 @@
+"""Native Excel charts. Their numbers stand on the same sheet, to the right of what is printed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from clustersheet.render.cells import FONT, Book, Worksheet
+from clustersheet.render.palette import GRAY, INK, MUTED, RULE, color_of, shape_of
+from clustersheet.report.blocks import Axis, Chart, Series
+
+Settings = dict[str, Any]
+Reference = list[str | int]
+
+_FONT: Settings = {"name": FONT, "size": 10, "color": INK, "bold": False}
+_LINES: dict[str | None, Settings] = {
+    "solid": {"width": 2},
+    "thin": {"width": 1.25},
+    "dashed": {"width": 1.25, "dash_type": "dash"},
+    "dotted": {"width": 1.25, "dash_type": "square_dot"},
+}
+_NUMBER_FORMATS = {"general": 'General;"−"General', "bounded": '.00;"−".00'}
+
+
+class ChartWriter:
+    def __init__(self, book: Book, sheet: Worksheet, first_column: int) -> None:
+        self._book, self._sheet, self._first_column = book, sheet, first_column
+        self._columns: dict[tuple[str, tuple[float | str | None, ...]], int] = {}
+
+    def build(self, chart: Chart, width: int, height: int) -> Any:
+        add = self._book.workbook.add_chart
+        bars = any(series.mark == "bar" for series in chart.series)
+        kind = "column" if bars else "line" if chart.categories else "scatter"
+        main = add({"type": kind, "subtype": "straight"} if kind == "scatter" else {"type": kind})
+        overlay = add({"type": "line"}) if bars else main
+        for series in chart.series:
+            (main if series.mark == "bar" else overlay).add_series(self._series(chart, series))
+        if bars:
+            main.combine(overlay)
+
+        hidden = [place for place, series in enumerate(chart.series) if not series.in_legend]
+        if len(hidden) == len(chart.series):
+            main.set_legend({"none": True})
+        else:
+            main.set_legend({"position": "bottom", "font": _FONT, "delete_series": hidden})
+        main.set_x_axis(self._axis(chart.x) | {"major_gridlines": {"visible": False}})
+        main.set_y_axis(self._axis(chart.y))
+        if any(series.captions for series in chart.series):  # they hang below the plot
+            main.set_plotarea({"layout": {"x": 0.08, "y": 0.03, "width": 0.9, "height": 0.66}})
+            main.x_axis["name_layout"] = main._get_layout_properties({"x": 0.45, "y": 0.82}, True)
+        main.set_title({"none": True})
+        main.set_chartarea({"border": {"none": True}})
+        main.show_hidden_data()  # so that users may hide the numbers
+        main.set_size({"width": width, "height": height})
+        return main
+
+    def _series(self, chart: Chart, series: Series) -> Settings:
+        color, values = color_of(series.color), self._store(series.name, series.y)
+        settings: Settings = {
+            "name": [self._sheet.name, 1, values[2]],
+            "values": values,
+            "line": _LINES[series.line] | {"color": color} if series.line else {"none": True},
+        }
+        if series.x is not None or chart.categories:
+            settings["categories"] = self._store("x", series.x or chart.categories)
+        if series.mark == "bar":
+            return settings | {"fill": {"color": color}, "gap": 0, "overlap": 100}
+        settings["marker"] = _marker(series, color)
+        if series.captions:
+            settings["data_labels"] = {
+                "value": True,
+                "position": "below",
+                "font": (
+                    font := _FONT
+                    | {"size": 8, "rotation": -90 * (max(map(len, series.captions)) > 2)}
+                ),
+                "custom": [{"value": _literal(each), "font": font} for each in series.captions],
+            }
+        return settings
+
+    def _axis(self, axis: Axis) -> Settings:
+        settings: Settings = {
+            "name": _literal(axis.title) or None,
+            "name_font": _FONT,
+            "num_font": _FONT,
+            "min": axis.low,
+            "max": axis.high,
+            "major_unit": axis.step,
+            "label_position": "low",
+            "major_tick_mark": "none",
+            "line": {"color": GRAY},
+            "major_gridlines": {"visible": True, "line": {"color": RULE, "width": 0.5}},
+        }
+        if axis.numbers == "none":
+            return settings | {"label_position": "none"}
+        return settings | {"num_format": _NUMBER_FORMATS[axis.numbers]}
+
+    def _store(self, heading: str, values: Sequence[float | str | None]) -> Reference:
+        """Put values in a column of their own, unless the sheet has them already."""
+        key, sheet = (heading, tuple(values)), self._sheet
+        if key not in self._columns:
+            column = self._columns[key] = self._first_column + len(self._columns)
+            quiet = self._book.format({"font_color": MUTED, "font_size": 9})
+            if column == self._first_column:
+                sheet.write_string(0, column, "The numbers behind the charts (not printed)", quiet)
+            for row, value in enumerate((heading, *values), 1):
+                if isinstance(value, str):
+                    sheet.write_string(row, column, value, quiet)
+                elif value is not None:
+                    sheet.write_number(row, column, value, quiet)
+        return [sheet.name, 2, self._columns[key], len(values) + 1, self._columns[key]]
+
+
+def _marker(series: Series, color: str) -> Settings:
+    if series.mark is None:
+        return {"type": "none"}
+    if series.mark == "ring":
+        return {"type": "circle", "size": 14, "fill": {"none": True}, "border": {"color": color}}
+    shape = shape_of(series.color)
+    return {
+        "type": shape,
+        "size": 7 if series.mark == "point" else 4,
+        "fill": {"none": True} if shape == "x" else {"color": color},
+        "border": {"color": color},
+    }
+
+
+def _literal(text: str) -> str:
+    """XlsxWriter takes "Wow!A1" for a cell reference; an invisible joiner stops that."""
+    return text.replace("!", "!\u2060")

@@ -1,0 +1,92 @@
+"""Copying data that did not come in an .xlsx onto the Data sheet, each cell at its own address."""
+
+import datetime
+import math
+import numbers
+import re
+from contextlib import suppress
+
+from clustersheet.analysis import Results
+from clustersheet.data.grid import Cell, column_letter
+from clustersheet.data.table import Column
+from clustersheet.data.values import ColumnReader
+from clustersheet.errors import DataError
+from clustersheet.render import metrics
+from clustersheet.render.cells import LONGEST_TEXT, Book, Worksheet
+from clustersheet.render.listing import HEADER
+
+MOST_COLUMNS = 16_384
+COLUMN_WIDTHS = (72, 200)
+
+# Text that loses nothing as a number: no leading zero, unit, or more digits than Excel keeps.
+_SAFE_AS_NUMBER = re.compile(r"\s*-?(0|[1-9]\d{0,14})([.,]\d+)*([eE][-+]\d+)?\s*")
+
+
+def write_data(book: Book, sheet: Worksheet, results: Results) -> None:
+    table = results.dataset.table
+    if table.columns[-1].index >= MOST_COLUMNS:
+        raise DataError(f"A sheet holds {MOST_COLUMNS:,} columns. Remove some that are not needed.")
+    rows = [list(cells) for cells in table.grid.rows]
+    if not table.grid.sheet:  # a workbook's cells have their types already
+        reader = ColumnReader(table, results.options)
+        for column in table.columns:
+            for case, number in _numbers(reader, results, column):
+                rows[table.rows[case]][column.index] = number
+
+    for row, cells in enumerate(rows):
+        for at, cell in enumerate(cells):
+            if row == table.header_row and isinstance(cell, str):
+                book.write(sheet, row, at, cell, HEADER)
+            elif cell is not None and cell != "":
+                _write_cell(book, sheet, row, at, cell)
+    for column in table.columns:
+        sample = [
+            column.header,
+            *(str(rows[r][column.index : column.index + 1])[2:-2] for r in table.rows[:20]),
+        ]
+        width = max(metrics.width_of(text, bold=True) for text in sample) + metrics.CELL_PADDING
+        sheet.set_column_pixels(
+            column.index, column.index, min(max(round(width), COLUMN_WIDTHS[0]), COLUMN_WIDTHS[1])
+        )
+    if table.header_row is not None:
+        sheet.freeze_panes(table.header_row + 1, 0)
+        sheet.repeat_rows(table.header_row)
+
+
+def _numbers(reader: ColumnReader, results: Results, column: Column) -> list[tuple[int, Cell]]:
+    """The cases whose text should be stored as a number, with that number."""
+    table, dataset = reader.table, results.dataset
+    if column == dataset.id_column:
+        return [
+            (case, id_) for case, id_ in enumerate(table.labels(column)) if isinstance(id_, int)
+        ]
+    analyzed = column in [each.column for each in dataset.variables] + [
+        each.variable.column for each in results.numeric_outcomes
+    ]
+    with suppress(DataError):  # a column that was not needed, and can be read in two ways
+        values = reader.written_numbers(column).tolist()
+        return [
+            (case, value)
+            for case, (cell, value) in enumerate(zip(table.cells(column), values, strict=True))
+            if isinstance(cell, str)
+            and not math.isnan(value)
+            and (analyzed or _SAFE_AS_NUMBER.fullmatch(cell))
+        ]
+    return []
+
+
+def _write_cell(book: Book, sheet: Worksheet, row: int, column: int, cell: Cell) -> None:
+    if isinstance(cell, bool):
+        sheet.write_boolean(row, column, cell)
+    elif isinstance(cell, float | numbers.Real) and math.isfinite(cell):
+        sheet.write_number(row, column, cell)
+    elif isinstance(cell, datetime.date) and cell.year >= 1900:
+        shown = "yyyy-mm-dd" + " hh:mm:ss" * isinstance(cell, datetime.datetime)
+        sheet.write_datetime(row, column, cell, book.format({"num_format": shown}))
+    elif len(text := str(cell)) <= LONGEST_TEXT:
+        sheet.write_string(row, column, text)
+    else:
+        raise DataError(
+            f"Cell {column_letter(column)}{row + 1} holds {len(text):,} characters, and Excel "
+            f"keeps only {LONGEST_TEXT:,}. Shorten it, or remove its column."
+        )

@@ -1,0 +1,168 @@
+"""Laying a page of blocks out on a worksheet, with page breaks that keep things together."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from clustersheet.render import metrics, tables
+from clustersheet.render.cells import Book, Style
+from clustersheet.render.charts import ChartWriter
+from clustersheet.render.palette import ACCENT, MUTED, TONES
+from clustersheet.render.tables import INDENT, Cell, Layout
+from clustersheet.report.blocks import Block, Chart, Figure, Heading, Notice, Page, Paragraph, Table
+from clustersheet.report.text import Piece, Span, Text, as_text, join, say
+
+# Pixels. The page's proportions are US Letter's, the shorter of the two usual papers.
+HEIGHT_PER_WIDTH = 1.28
+TALLEST_ROW = 540  # Excel's limit is 409 points
+GAP, CHART_ROW = 12, 20
+CHART_HEIGHT, SMALL_CHART_HEIGHT = 340, 260
+
+_PROSE: Style = {"text_wrap": True}
+_ASIDE: Style = _PROSE | {"font_color": MUTED, "font_size": 10}
+_HEADINGS: dict[int, Style] = {
+    level: _PROSE | {"bold": True, "font_color": ACCENT, "font_size": size}
+    for level, size in {1: 16, 2: 13, 3: 11}.items()
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One row of the sheet."""
+
+    height: int
+    cells: Sequence[Cell] = ()
+    charts: Sequence[tuple[Chart, int, int]] = field(default=())  # each with a width and height
+
+
+Stretch = list[Line]  # lines that no page break may part
+
+
+def write_page(book: Book, page: Page, name: str) -> None:
+    layout = Layout.for_tables([block for block in page.blocks if isinstance(block, Table)])
+    sheet = book.add_sheet(name)
+    sheet.hide_gridlines(2)
+    sheet.set_column_pixels(0, 0, layout.stub_width)
+    sheet.set_column_pixels(1, layout.n_columns, layout.column_width)
+    charts = ChartWriter(book, sheet, layout.n_columns + 12)
+    titles = {id(c): b.title for b in page.blocks if isinstance(b, Figure) for c in b.charts}
+
+    page_height = layout.page_width * HEIGHT_PER_WIDTH
+    breaks, row, filled = [], 0, 0
+    for stretch in _Typesetter(layout).stretches(page.blocks):
+        height = sum(line.height for line in stretch)
+        if filled and filled + height > page_height:
+            breaks.append(row)
+            filled = 0
+        filled += height
+        for line in stretch:
+            sheet.set_row_pixels(row, line.height)
+            column = 0
+            for cell in line.cells:
+                book.write(sheet, row, column, cell.content, cell.style, cell.span)
+                column += cell.span
+            for place, (chart, width, chart_height) in enumerate(line.charts):
+                where = {"x_offset": place * width, "description": titles[id(chart)]}
+                sheet.insert_chart(row, 0, charts.build(chart, width - 4, chart_height - 2), where)
+            row += 1
+    sheet.print_area(0, 0, row - 1, layout.n_columns)
+    sheet.set_h_pagebreaks(breaks)
+
+
+class _Typesetter:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
+    def stretches(self, blocks: Sequence[Block]) -> Iterator[Stretch]:
+        headings: Stretch = []
+        for block in blocks:
+            if isinstance(block, Heading):
+                headings += self._text(block.text, _HEADINGS[block.level], padding=4)
+                continue
+            for stretch in self._block(block):
+                yield headings + stretch
+                headings = []
+
+    def _block(self, block: Paragraph | Notice | Table | Figure) -> list[Stretch]:
+        match block:
+            case Paragraph():
+                lines = self._text(block.text, _ASIDE if block.style == "aside" else _PROSE, 6)
+                return [[line] for line in lines]
+            case Notice():
+                look = _PROSE | {"bg_color": TONES[block.tone], "valign": "vcenter", "indent": 1}
+                stretches = [self._text(block.text, look, padding=12)]
+            case Table():
+                stretches = self._table(block)
+            case Figure():
+                stretches = self._figure(block)
+        stretches[-1].append(Line(GAP))
+        return stretches
+
+    def _line(self, cells: Sequence[Cell], padding: int = 2) -> Line:
+        height, first = 0, 0
+        for cell in cells:
+            width = self.layout.width(first, cell.span) - INDENT * cell.style.get("indent", 0)
+            text = str(cell.content) if cell.style.get("text_wrap") else ""
+            size, bold = cell.style.get("font_size", 11), cell.style.get("bold", False)
+            height = max(height, metrics.height_of(text, width, size, bold=bold))
+            first += cell.span
+        return Line(min(height + padding, TALLEST_ROW), cells)
+
+    def _text(self, piece: Piece, style: Style, padding: int = 2) -> list[Line]:
+        """Text across the page, in several rows if one would be taller than Excel allows."""
+        text, size = as_text(piece), style.get("font_size", 11)
+        starts = metrics.line_starts(str(text), self.layout.page_width - INDENT, size)
+        per_row = (TALLEST_ROW - padding) // metrics.line_height(size) - 1
+        cuts = [*starts[::per_row], len(str(text))]
+        return [
+            self._line([Cell(_slice(text, *ends), style, self.layout.n_columns + 1)], padding)
+            for ends in pairwise(cuts)
+            if text
+        ]
+
+    def _table(self, table: Table) -> list[Stretch]:
+        if table.number is None:
+            opening, note = self._text(table.title, _HEADINGS[3]), self._text(table.note, _ASIDE)
+        else:
+            opening = [
+                Line(GAP),
+                *self._text(f"Table {table.number}", _PROSE | {"bold": True}),
+                *self._text(table.title, _PROSE | {"italic": True}, padding=6),
+            ]
+            noted = join([say("*Note.*"), table.note]) if table.note else ""
+            note = self._text(noted, _PROSE | {"font_size": 10})
+        most = 0.8 * self.layout.page_width * HEIGHT_PER_WIDTH
+        stretches: list[Stretch] = []
+        for panel in tables.panels(table, self.layout):
+            header = [self._line(cells, 4) for cells in tables.header_lines(panel, self.layout)]
+            for place, row in enumerate(panel.rows):
+                line = self._line(tables.body_line(panel, row, self.layout))
+                if not place or sum(each.height for each in stretches[-1]) + line.height > most:
+                    stretches.append([*([Line(GAP)] if stretches else opening), *header])
+                stretches[-1].append(line)
+        stretches[-1] += note
+        return stretches
+
+    def _figure(self, figure: Figure) -> list[Stretch]:
+        across = 1 if len(figure.charts) == 1 else 2
+        legend_rows = math.ceil(sum(each.in_legend for each in figure.charts[0].series) / 2)
+        extra = CHART_ROW * max(legend_rows - 1, 0)
+        width = self.layout.page_width // across
+        height = CHART_HEIGHT + extra if across == 1 else SMALL_CHART_HEIGHT
+        lines = self._text(figure.title, _HEADINGS[3]) + self._text(figure.key or "", _ASIDE)
+        for first in range(0, len(figure.charts), across):
+            placed = [(chart, width, height) for chart in figure.charts[first : first + across]]
+            lines += [
+                Line(CHART_ROW, charts=placed),
+                *[Line(CHART_ROW)] * (height // CHART_ROW - 1),
+            ]
+        return [lines + self._text(figure.note, _ASIDE)]
+
+
+def _slice(text: Text, start: int, stop: int) -> Text:
+    spans: list[Span] = []
+    for span in text.spans():
+        spans.append(replace(span, text=span.text[max(start, 0) : max(stop, 0)]))
+        start, stop = start - len(span.text), stop - len(span.text)
+    return Text(tuple(spans))

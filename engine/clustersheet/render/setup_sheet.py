@@ -1,0 +1,138 @@
+"""Writing the Setup sheet: a role for each column, the options, and the clusters' names."""
+
+from dataclasses import replace
+
+from clustersheet.analysis import Results
+from clustersheet.data import setup_sheet as words
+from clustersheet.data.grid import column_letter
+from clustersheet.data.source import DATA_SHEET
+from clustersheet.data.table import Column
+from clustersheet.options import DECLARED, Choice, Option, Options
+from clustersheet.options.kinds import Whole
+from clustersheet.render.cells import Book, Style, Worksheet
+from clustersheet.render.listing import HEADER
+from clustersheet.render.palette import ACCENT, INPUT_FILL, MUTED, RULE
+
+FIRST_ROW = 4  # of the tables' headings
+COLUMNS_AT, OPTIONS_AT = 0, 4
+WIDTHS = (170, 125, 150, 18, 160, 150, 430)
+ROW_HEIGHT = 34
+FEWEST_COLUMN_ROWS, FEWEST_NAME_ROWS = 100, 6
+
+_CELL: Style = {"valign": "vcenter", "bottom": 1, "bottom_color": RULE, "text_wrap": True}
+_INPUT = _CELL | {"bg_color": INPUT_FILL, "align": "left"}
+# As text, Excel leaves "2-6" and "-99, 999" as they are typed.
+_TEXT_INPUT = _INPUT | {"num_format": "@"}
+_HELP = _CELL | {"font_color": MUTED, "font_size": 9, "indent": 1}
+
+
+def write_setup(book: Book, results: Results | None) -> None:
+    """Blank, or filled in so that running the workbook gives these results again."""
+    sheet = book.add_sheet(words.SHEET, landscape=True)
+    sheet.hide_gridlines(2)
+    for column, width in enumerate(WIDTHS):
+        sheet.set_column_pixels(column, column, width)
+    book.write(sheet, 0, 0, "Setup", {"bold": True, "font_size": 16, "font_color": ACCENT})
+    stamp = {"font_color": MUTED, "font_size": 9, "align": "right"}
+    book.write(sheet, 0, len(WIDTHS) - 1, f"{words.FORMAT_NOTE} {words.FORMAT}", stamp)
+    guide = (
+        "Give the role Cluster to the columns to cluster on, Outcome to any to compare the "
+        "clusters on afterwards, and ID to one that labels the cases.",
+        "Columns with no role are ignored. The options on the right can stay as they are.",
+    )
+    for row, line in enumerate(guide, 1):
+        book.write(sheet, row, 0, line, {"font_color": MUTED})
+
+    options = replace(results.options, sheet=None) if results else Options()
+    last_row = _write_names(book, sheet, _write_options(book, sheet, options) + 2, results)
+    n_rows = _write_columns(book, sheet, results)
+    for row in range(FIRST_ROW + 1, max(last_row, FIRST_ROW + n_rows) + 1):
+        sheet.set_row_pixels(row, ROW_HEIGHT)
+    n_listed = len(results.dataset.table.columns) if results else 0
+    sheet.print_area(0, 0, max(last_row, FIRST_ROW + n_listed), len(WIDTHS) - 1)
+
+
+def _headings(book: Book, sheet: Worksheet, row: int, at: int, headings: tuple[str, ...]) -> None:
+    for step, heading in enumerate(headings):
+        indent = int(at == OPTIONS_AT and step == 2)
+        book.write(sheet, row, at + step, heading, HEADER | {"valign": "vcenter", "indent": indent})
+
+
+def _write_columns(book: Book, sheet: Worksheet, results: Results | None) -> int:
+    _headings(book, sheet, FIRST_ROW, COLUMNS_AT, words.COLUMN_HEADINGS)
+    table = results.dataset.table if results else None
+    known = table.columns if table else ()
+    roles, labels = _roles_and_labels(results) if results else ({}, {})
+    n_rows = max(FEWEST_COLUMN_ROWS, len(known))
+    header_row = (table.header_row or 0) + 1 if table else 1
+    for place in range(n_rows):
+        row, column = FIRST_ROW + 1 + place, known[place] if place < len(known) else None
+        if column:
+            book.write(sheet, row, COLUMNS_AT, column.name, _CELL)
+        else:  # fills in by itself when the Data sheet gets this column
+            letter = column_letter(place - len(known) + (known[-1].index + 1 if known else 0))
+            formula = words.header_formula(DATA_SHEET, letter, header_row)
+            sheet.write_formula(row, COLUMNS_AT, formula, book.format(_CELL), "")
+        book.write(sheet, row, COLUMNS_AT + 1, roles.get(column, ""), _INPUT)
+        book.write(sheet, row, COLUMNS_AT + 2, labels.get(column, ""), _TEXT_INPUT)
+    role_cells = FIRST_ROW + 1, COLUMNS_AT + 1, FIRST_ROW + n_rows, COLUMNS_AT + 1
+    sheet.data_validation(*role_cells, {"validate": "list", "source": list(words.ROLES)})
+    return n_rows
+
+
+def _roles_and_labels(
+    results: Results,
+) -> tuple[dict[Column | None, str], dict[Column | None, str]]:
+    table, options = results.dataset.table, results.options
+    roles: dict[Column | None, str] = {}
+    for role, key in words.ROLES.items():
+        chosen = getattr(options, key) if key else None
+        for reference in [chosen] if isinstance(chosen, str) else chosen or ():
+            roles |= dict.fromkeys(table.find(reference), role)
+    return roles, {column: label for key, label in options.labels for column in table.find(key)}
+
+
+def _write_options(book: Book, sheet: Worksheet, options: Options) -> int:
+    _headings(book, sheet, FIRST_ROW, OPTIONS_AT, words.OPTION_HEADINGS)
+    shown = [option for option in DECLARED.values() if option.place == "row"]
+    for row, option in enumerate(shown, FIRST_ROW + 1):
+        book.write(sheet, row, OPTIONS_AT, option.label, _CELL)
+        value, style = (
+            option.show(options),
+            _INPUT if isinstance(option.kind, Whole) else _TEXT_INPUT,
+        )
+        if isinstance(value, int):
+            sheet.write_number(row, OPTIONS_AT + 1, value, book.format(style))
+        else:
+            book.write(sheet, row, OPTIONS_AT + 1, value, style)
+        book.write(sheet, row, OPTIONS_AT + 2, option.help, _HELP)
+        if rule := _validation(option):
+            sheet.data_validation(row, OPTIONS_AT + 1, row, OPTIONS_AT + 1, rule)
+    return FIRST_ROW + len(shown)
+
+
+def _validation(option: Option) -> dict[str, object] | None:
+    kind = option.kind
+    message = {"error_title": option.label, "error_message": f"Allowed: {kind.allowed}."}
+    if isinstance(kind, Choice):
+        return {"validate": "list", "source": list(kind.choices), **message}
+    if isinstance(kind, Whole):
+        bounds = {"criteria": "between", "minimum": kind.lowest, "maximum": kind.highest}
+        return {"validate": "integer", **bounds, **message}
+    return None
+
+
+def _write_names(book: Book, sheet: Worksheet, top: int, results: Results | None) -> int:
+    _headings(book, sheet, top, OPTIONS_AT, words.NAME_HEADINGS)
+    entries = [
+        (cluster.code, cluster.typed_name or "", cluster.automatic_name)
+        for cluster in (results.clusters if results else ())
+    ]
+    entries.append(("", "", DECLARED["names"].help))
+    entries += [("", "", "")] * (FEWEST_NAME_ROWS - len(entries))
+    for row, entry in enumerate(entries, top + 1):
+        for step, (text, style) in enumerate(
+            zip(entry, (_TEXT_INPUT, _TEXT_INPUT, _HELP), strict=True)
+        ):
+            book.write(sheet, row, OPTIONS_AT + step, text, style)
+    return top + len(entries)

@@ -1,0 +1,67 @@
+"""The template workbook: Start, Data and Setup."""
+
+import io
+
+from clustersheet.analysis import Results
+from clustersheet.data.source import DATA_SHEET, START_SHEET
+from clustersheet.render.cells import new_book
+from clustersheet.render.data_sheet import write_data
+from clustersheet.render.page import write_page
+from clustersheet.render.setup_sheet import write_setup
+from clustersheet.report.blocks import Block, Column, Heading, Notice, Page, Paragraph, Row, Table
+
+_STEPS = {
+    "1. Enter the data": "On the Data sheet, put the headers in row 1 and one row for each case "
+    "below. Leave missing values empty.",
+    "2. Choose the columns": "On the Setup sheet, give each column that you need a role.",
+    "3. Run": "Save the workbook, then type clustersheet run and its file name in a terminal. "
+    "This file is left as it is; the results arrive in a copy beside it.",
+    "4. Name the clusters": "To replace an automatic name, enter the cluster’s code from the "
+    "Summary sheet and your own name on the Setup sheet, and run again.",
+}
+_SHEETS = {
+    "Summary": "What was found, and how far to trust it. Read this first.",
+    "Cases": "Each row’s cluster, silhouette and z scores.",
+    "Choose k": "The numbers of clusters side by side.",
+    "Profiles": "What each cluster looks like.",
+    "Tree": "The dendrogram, and where it was cut.",
+    "Checks": "Comparisons with random data, between halves, and on the outcomes.",
+    "APA": "Method and results text, tables and references for a manuscript.",
+}
+
+
+def blank_template() -> bytes:
+    return _template(None, "")
+
+
+def filled_template(results: Results, about_the_data: str = "") -> bytes:
+    """The template with the analyzed data and its options."""
+    return _template(results, about_the_data)
+
+
+def _template(results: Results | None, about_the_data: str) -> bytes:
+    stream = io.BytesIO()
+    with new_book(stream) as book:
+        write_page(book, _start_page(about_the_data), START_SHEET)
+        data = book.add_sheet(DATA_SHEET)
+        if results:
+            write_data(book, data, results)
+        write_setup(book, results)
+    return stream.getvalue()
+
+
+def _start_page(about_the_data: str) -> Page:
+    def table(first: str, second: str, rows: dict[str, str]) -> Table:
+        return Table("", [Column(first), Column(second, holds="prose")], [*map(Row, rows.items())])
+
+    blocks: list[Block] = [
+        Heading("Cluster analysis with clustersheet", 1),
+        Paragraph(
+            "Sorts cases into groups with similar scores, checks how far the groups can be "
+            "trusted, and writes them up in APA style. Your data stay on your computer."
+        ),
+    ]
+    if about_the_data:
+        blocks.append(Notice(about_the_data, "caution"))
+    blocks += [table("Step", "What to do", _STEPS), table("Result sheet", "What it holds", _SHEETS)]
+    return Page(START_SHEET, blocks)

@@ -1,0 +1,199 @@
+"""The manuscript's tables. The other sheets show some of them again, without their numbers."""
+
+from clustersheet.analysis import Results
+from clustersheet.checks.outcomes import CategoricalOutcome
+from clustersheet.report.blocks import Column, Row, Table
+from clustersheet.report.judgement import cluster_title, scores_noun
+from clustersheet.report.method_text import procedure_name
+from clustersheet.report.numbers import bounded, count, measured, percent, statistic
+from clustersheet.report.outcome_text import chi_square_test
+from clustersheet.report.results_text import sum_of_squares
+from clustersheet.report.text import Piece, Text, capitalized, counted, join, say, title_case
+
+MOST_VARIABLES_ACROSS = 3  # beyond this, Table 1 lists the variables down the side
+
+N, M, SD, Z = say("*n*"), say("*M*"), say("*SD*"), say("*z*")
+
+
+def sizes_and_centers(results: Results) -> Table:
+    labels = [capitalized(label) for label in results.variable_labels]
+    spreads = [each.sd for each in results.overall]
+    # A line of cells for each cluster and one for all cases: n, the means, the mean z scores.
+    lines: dict[str, list[Piece]] = {
+        cluster_title(cluster): [
+            count(cluster.size),
+            *map(measured, [each.mean for each in cluster.scores], spreads),
+            *map(statistic, cluster.z),
+        ]
+        for cluster in results.clusters
+    }
+    means = map(measured, [each.mean for each in results.overall], spreads)
+    lines["All cases"] = [count(results.n), *means, *[""] * len(labels)]
+
+    if len(labels) <= MOST_VARIABLES_ACROSS:
+        columns = [Column("Cluster"), Column(N)]
+        columns += [Column(label, spanner) for spanner in (M, Z) for label in labels]
+        rows = [Row([title, *cells]) for title, cells in lines.items()]
+    else:
+        columns = [Column("Variable"), *map(Column, lines)]
+        stubs: list[Piece] = [N, *labels, *labels]
+        rows = [Row(cells) for cells in zip(stubs, *lines.values(), strict=True)]
+        rows.insert(1 + len(labels), Row([say("Standardized mean (*z*)")]))
+        rows.insert(1, Row([say("Mean (*M*)")]))
+    note = say(
+        "*N* = {n}. Clusters were formed from the {scores} by {procedure}. *M* is in the "
+        "variable’s original units; *z* is the distance of that mean from the sample mean, in "
+        "standard deviations.",
+        n=count(results.n),
+        scores=say(scores_noun(results)),
+        procedure=procedure_name(results),
+    )
+    return Table("Cluster Sizes and Centers", columns, rows, note)
+
+
+def number_of_clusters(results: Results) -> Table:
+    columns = [
+        Column("Solution"),
+        Column("Average silhouette"),
+        Column(say("Within-cluster *SS*")),
+        Column("Share between clusters"),
+        Column(say("Smallest cluster *n*")),
+        *(Column(f"{kind.capitalize()} data", "Median silhouette") for kind in results.baselines),
+    ]
+    rows = [
+        Row(
+            [
+                f"{k} clusters",
+                bounded(row.silhouette),
+                sum_of_squares(results, row.within_ss),
+                bounded(row.share_between),
+                count(row.smallest_n),
+                *(bounded(each.silhouette[k].median) for each in results.baselines.values()),
+            ],
+            highlight=k == results.k,
+        )
+        for k, row in results.comparison.candidates.items()
+    ]
+    note = say(
+        "Each row is a separate solution from {procedure}; the one reported is in bold. "
+        "Silhouette widths can run from −1 to 1, and higher values mean better separation. "
+        "*SS* = sum of squares, out of a total of {total}; the share between clusters is the part "
+        "of that total not within them.",
+        procedure=procedure_name(results),
+        total=sum_of_squares(results, results.comparison.total_ss),
+    )
+    return Table(
+        "Choosing the Number of Clusters", columns, rows, join([note, baselines_note(results)])
+    )
+
+
+def baselines_note(results: Results) -> Text:
+    if not results.baselines:
+        return Text()
+    n_sets = results.options.null_sets
+    sets = counted(n_sets, "data set")
+    several = "shuffled" in results.baselines
+    short = any(min(each.n_scored.values()) < n_sets for each in results.baselines.values())
+    return join(
+        [
+            say("Shuffled data are {sets} with each variable shuffled separately.", sets=sets)
+            if several
+            else "",
+            say(
+                "Normal data are {sets} from one normal distribution{like}.",
+                sets=sets,
+                like=" with the observed correlations" if several else "",
+            ),
+            "A data set with too few distinct cases for a solution is left out of that row."
+            if short
+            else "",
+        ]
+    )
+
+
+def cluster_checks(results: Results) -> Table:
+    columns = [Column("Cluster"), Column("Average silhouette")]
+    lines: list[list[Piece]] = [[cluster_title(c), bounded(c.silhouette)] for c in results.clusters]
+    lines.append(["All cases", bounded(results.chosen.silhouette)])
+    effects = []
+    for outcome in results.numeric_outcomes:
+        label, spread = outcome.variable.label, outcome.overall.sd
+        first = 0 if outcome.n < results.n else 1  # n is shown only where it is not the cluster's
+        columns += [Column(heading, capitalized(label)) for heading in (N, M, SD)[first:]]
+        for line, group in zip(lines, (*outcome.groups, outcome.overall), strict=True):
+            cells = count(group.n), measured(group.mean, spread), measured(group.sd, spread)
+            line += cells[first:]
+        if outcome.anova:
+            eta2 = bounded(outcome.anova.eta2)
+            effects.append(say("For {label}, η² = {eta2}.", label=label, eta2=eta2))
+    note = join(
+        [
+            "A cluster’s average silhouette width shows how much closer its cases are to one "
+            "another than to the next nearest cluster.",
+            "Means are for variables that were not used in the clustering."
+            if len(results.numeric_outcomes) > 1
+            else "Means are for a variable that was not used in the clustering."
+            if results.numeric_outcomes
+            else "",
+            *effects,
+            _dash_note(lines),
+        ]
+    )
+    title = f"Checking the {title_case(str(counted(results.k, 'cluster')))}"
+    return Table(title, columns, [Row(line) for line in lines], note)
+
+
+def descriptives(results: Results) -> Table:
+    outcomes = results.numeric_outcomes
+    labels = results.variable_labels + [each.variable.label for each in outcomes]
+    groups = [*results.overall, *(each.overall for each in outcomes)]
+    uneven = any(group.n < results.n for group in groups)
+    columns = [Column("Variable"), *[Column(N)] * uneven, Column(M), Column(SD)]
+    columns += [Column(str(number)) for number in range(1, len(labels))]
+    lines: list[list[Piece]] = [
+        [
+            f"{place + 1}. {capitalized(label)}",
+            *[count(group.n)] * uneven,
+            measured(group.mean, group.sd),
+            measured(group.sd, group.sd),
+            *map(bounded, results.correlations[place, :place]),
+            *[""] * (len(labels) - 1 - place),
+        ]
+        for place, (label, group) in enumerate(zip(labels, groups, strict=True))
+    ]
+    several = len(labels) > 1
+    note = join(
+        [
+            say("*N* = {n}.", n=count(results.n)),
+            say("Correlations are Pearson’s *r*.") if several else "",
+            "Each uses the clustered cases that have both values." if uneven else "",
+            _dash_note(lines),
+        ]
+    )
+    title = "Descriptive Statistics" + " and Correlations" * several
+    return Table(title, columns, [Row(line) for line in lines], note)
+
+
+def crosstab(results: Results, outcome: CategoricalOutcome) -> Table:
+    label, totals = outcome.variable.label, outcome.counts.sum(axis=1)
+    columns = [Column(capitalized(label))]
+    for cluster in results.clusters:
+        columns += [Column(heading, cluster_title(cluster)) for heading in (N, "%")]
+    lines: list[list[Piece]] = [[level] for level in outcome.levels]
+    for line, counts in zip(lines, outcome.counts.T, strict=True):
+        for number, total in zip(counts, totals, strict=True):
+            line += count(number), percent(number / total if total else float("nan"))
+    note = join(
+        [
+            "Percentages are of each cluster’s cases"
+            + (" that have a value." if outcome.n < results.n else "."),
+            say("{test}.", test=chi_square_test(outcome)) if outcome.test else "",
+            _dash_note(lines),
+        ]
+    )
+    return Table(f"{title_case(label)} by Cluster", columns, [Row(line) for line in lines], note)
+
+
+def _dash_note(lines: list[list[Piece]]) -> str:
+    undefined = any(str(cell) == "—" for line in lines for cell in line[1:])
+    return "A dash marks a value that the data do not define." if undefined else ""

@@ -1,0 +1,112 @@
+"""The top of the tree as a chart of straight lines."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from clustersheet.analysis import Results
+from clustersheet.arrays import Ints
+from clustersheet.data.grid import cell_text
+from clustersheet.methods.tree import Tree
+from clustersheet.report.blocks import Axis, Chart, Color, Figure, Series
+from clustersheet.report.figures import round_axis
+from clustersheet.report.judgement import cluster_title
+from clustersheet.report.numbers import count
+from clustersheet.report.text import counted, join, say
+
+MOST_LEAVES = 40
+LONGEST_CAPTION = 10
+
+Path = tuple[list[float | None], list[float | None]]
+
+
+def dendrogram(results: Results, whole: Tree, branches: Ints) -> Figure:
+    """`branches` gives the cluster that each point's branch became."""
+    k, points = results.k, results.cases.points
+    if results.n <= MOST_LEAVES:
+        tree, color_of_leaf = whole.over_cases(points), branches[points]
+        captions, x_title = _case_captions(results)
+        condensed = ""
+    else:
+        leaf_of_point, tree = whole.top(min(MOST_LEAVES, whole.n_leaves))
+        color_of_leaf = np.empty(tree.n_leaves, np.int64)
+        color_of_leaf[leaf_of_point] = branches
+        captions = [str(count(size)) for size in np.bincount(leaf_of_point[points])]
+        x_title = "Cases in each branch"
+        condensed = f"Only the top of the tree is drawn, down to {tree.n_leaves} branches."
+
+    order, paths = _draw(tree, color_of_leaf, k)
+    cut = (tree.height_into(k) + tree.height_into(k - 1)) / 2
+    width = tree.n_leaves + 1
+    series = [
+        Series(cluster_title(each), *paths[each.number], each.number, "solid")
+        for each in results.clusters
+    ]
+    series += [
+        Series("Merges above the cut", *paths["gray"], "gray", "solid", in_legend=False),
+        Series(f"Cut at {k} clusters", [cut, cut], [0, width], line="dashed"),
+        Series(
+            "Leaves",
+            [0] * len(order),
+            list(range(1, width)),
+            in_legend=False,
+            captions=[captions[leaf] for leaf in order],
+        ),
+    ]
+    chart = Chart(
+        series,
+        Axis(x_title, 0, width, numbers="none"),
+        round_axis("Merge height", 0, float(tree.heights[-1])),
+    )
+    moved = say(
+        "Each branch has the color of the cluster that grew from it; *k*-means then moved "
+        "{cases} to another cluster.",
+        cases=counted(results.n_moved, "case", words=False),
+    )
+    note = join(
+        [
+            "Read only the heights: long vertical lines mean well-separated groups, and the order "
+            "from left to right means nothing.",
+            condensed,
+            moved if results.n_moved else "",
+        ]
+    )
+    return Figure("Dendrogram", [chart], note)
+
+
+def _case_captions(results: Results) -> tuple[list[str], str]:
+    table, id_column = results.dataset.table, results.dataset.id_column
+    if id_column is None:
+        return [str(table.rows[row] + 1) for row in results.cases.rows], "Row"
+    ids = [cell_text(cell) or "?" for cell in table.cells(id_column)]
+    short = [i if len(i) <= LONGEST_CAPTION else "…" + i[1 - LONGEST_CAPTION :] for i in ids]
+    return [short[row] for row in results.cases.rows], id_column.name
+
+
+def _draw(tree: Tree, color_of_leaf: Ints, k: int) -> tuple[list[int], dict[Color, Path]]:
+    """The leaves from left to right, and the y and x of one broken line for each color."""
+    merges = tree.lowest_leaves().tolist()
+    leaves = {leaf: [leaf] for leaf in range(tree.n_leaves)}
+    for one, other in merges:
+        left, right = sorted((leaves[one], leaves[other]), key=lambda run: color_of_leaf[run[0]])
+        leaves[one] = left + right
+    order = leaves[0]
+
+    paths: dict[Color, Path] = defaultdict(lambda: ([], []))
+
+    def line(color: Color, *corners: tuple[float, float]) -> None:
+        ys, xs = paths[color]
+        xs += [*(x for x, _ in corners), None]
+        ys += [*(y for _, y in corners), None]
+
+    tops = {leaf: (float(place), 0.0) for place, leaf in enumerate(order, 1)}
+    colors: dict[int, Color] = {leaf: int(color_of_leaf[leaf]) + 1 for leaf in order}
+    for stage, ((one, other), height) in enumerate(zip(merges, tree.heights.tolist(), strict=True)):
+        (x1, _), (x2, _) = tops[one], tops[other]
+        for side in (one, other):
+            line(colors[side], tops[side], (tops[side][0], height))
+        if stage >= tree.n_leaves - k:
+            colors[one] = "gray"
+        line(colors[one], (x1, height), (x2, height))
+        tops[one] = (x1 + x2) / 2, height
+    return order, paths

@@ -1,0 +1,219 @@
+"""The charts of the profiles and of the checks, as data."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from clustersheet.analysis import Results
+from clustersheet.analysis.naming import short_labels
+from clustersheet.arrays import Floats, Ints
+from clustersheet.report.blocks import Axis, Chart, Figure, Series
+from clustersheet.report.judgement import cluster_title
+from clustersheet.report.numbers import bounded, count
+from clustersheet.report.text import Span, Text, capitalized, join, say
+
+# What keeps charts legible, and workbooks quick to open.
+MOST_BARS = 250
+MOST_DOTS = 600
+MOST_PROFILE_VARIABLES = 24
+MOST_PAIRED_VARIABLES = 4
+FEW_VALUES = 30  # a variable with no more piles its dots on top of each other
+
+
+def color_key(results: Results) -> Text:
+    return join(
+        [
+            Text((Span("■\u00a0", cluster=each.number), Span(cluster_title(each))))
+            for each in results.clusters
+        ],
+        "     ",
+    )
+
+
+def round_axis(title: str, low: float, high: float, *, is_bounded: bool = False) -> Axis:
+    """An axis that holds low to high, with about five round steps."""
+    rough = (high - low) / 6 or 1
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(each * power for each in (1, 2, 5, 10) if each * power >= rough)
+    ends = math.floor(low / step) * step, math.ceil(high / step) * step
+    first, last = (float(f"{end:.15g}") for end in ends)
+    return Axis(title, first, max(last, first + step), step, "bounded" if is_bounded else "general")
+
+
+def _most_telling(results: Results, most: int) -> list[int]:
+    """The variables on which the clusters differ most, in the user's order."""
+    between = sum(cluster.size * cluster.z**2 for cluster in results.clusters)
+    return sorted(np.lexsort((results.column_ranks, -np.asarray(between)))[:most].tolist())
+
+
+def profiles(results: Results) -> Figure:
+    shown = _most_telling(results, MOST_PROFILE_VARIABLES)
+    labels = short_labels(results.variable_labels)
+    series = [
+        Series(cluster_title(each), each.z[shown].tolist(), None, each.number, "solid", "point")
+        for each in results.clusters
+    ]
+    reach = max(float(abs(each.z[shown]).max()) for each in results.clusters)
+    chart = Chart(
+        series,
+        Axis(""),
+        round_axis("Mean z score", -reach, reach),
+        [capitalized(labels[variable]) for variable in shown],
+    )
+    note = "Each cluster’s mean, in standard deviations above or below the sample mean (0)."
+    if len(shown) < len(labels):
+        note += f" The {len(shown)} variables on which the clusters differ most are shown."
+    return Figure("Cluster profiles", [chart], note)
+
+
+def pairs(results: Results) -> Figure:
+    cases, labels = results.cases, short_labels(results.variable_labels)
+    random = np.random.default_rng(results.options.seed)
+    members = [
+        random.permutation(each)[: math.ceil(len(each) * MOST_DOTS / results.n)]
+        for each in _members(results, cases.points)
+    ]
+    variables = _most_telling(results, MOST_PAIRED_VARIABLES)
+    raw = results.dataset.values[cases.rows]
+    dots, axes, nudged = {}, {}, False
+    for variable in sorted(variables, key=lambda variable: results.column_ranks[variable]):
+        values = np.unique(raw[:, variable])
+        tied = len(values) <= min(FEW_VALUES, results.n / 3)
+        nudge = 0.3 * float(np.median(np.diff(values))) if tied else 0.0
+        nudged |= tied
+        dots[variable] = [
+            (raw[each, variable] + random.uniform(-nudge, nudge, len(each))).tolist()
+            for each in members
+        ]
+        axes[variable] = round_axis(
+            capitalized(labels[variable]), values[0] - nudge, values[-1] + nudge
+        )
+    plots = list(combinations(variables, 2))
+    if not plots:  # a lone variable is set against the cluster number
+        dots[-1] = [[float(number)] * len(each) for number, each in enumerate(members, 1)]
+        axes[-1], plots = Axis("Cluster", 0, results.k + 1, 1), [(variables[0], -1)]
+    charts = [
+        Chart(
+            [
+                Series(cluster_title(each), y, x, each.number, mark="dot", in_legend=False)
+                for each, x, y in zip(results.clusters, dots[across], dots[up], strict=True)
+            ],
+            axes[across],
+            axes[up],
+        )
+        for across, up in plots
+    ]
+    n_shown = sum(map(len, members))
+    note = join(
+        [
+            "Each mark is a case, in the original units. The method suits round clouds of similar "
+            "spread, and may cut through long or curved ones.",
+            say(
+                "A random {some} of the {n} cases are shown.",
+                some=count(n_shown),
+                n=count(results.n),
+            )
+            if n_shown < results.n
+            else "",
+            f"These are the {len(variables)} variables on which the clusters differ most."
+            if len(variables) < len(labels)
+            else "",
+            "Marks are nudged at random so that equal scores do not hide each other." * nudged,
+        ]
+    )
+    title = "Variables in pairs" if len(labels) > 1 else "Scores by cluster"
+    return Figure(title, charts, note, color_key(results))
+
+
+def _members(results: Results, sort_key: Floats | Ints) -> list[Ints]:
+    order = np.argsort(sort_key, kind="stable")
+    return [order[results.cases.labels[order] == label] for label in range(results.k)]
+
+
+def silhouette_plot(results: Results) -> Figure:
+    widths, average = results.cases.silhouettes, results.chosen.silhouette
+    runs = []
+    for each in _members(results, -widths):
+        n_bars = min(len(each), math.ceil(len(each) * MOST_BARS / results.n))
+        runs.append(
+            widths[each[np.linspace(0, len(each) - 1, n_bars).round().astype(int)]].tolist()
+        )
+    gap = max(1, sum(map(len, runs)) // 80)
+    length = sum(map(len, runs)) + gap * (len(runs) - 1)
+    series, start = [], 0
+    for cluster, run in zip(results.clusters, runs, strict=True):
+        bars: list[float | None] = [None] * length
+        bars[start : start + len(run)] = run
+        series.append(Series(cluster_title(cluster), bars, color=cluster.number, mark="bar"))
+        start += len(run) + gap
+    series.append(Series(f"Average ({bounded(average)})", [average] * length, line="dashed"))
+    chart = Chart(
+        series,
+        Axis("Cases, from the best fitting in each cluster to the worst", numbers="none"),
+        round_axis("Silhouette width", min(float(widths.min()), 0), 1, is_bounded=True),
+    )
+    note = (
+        "Near 1, a case lies deep in its cluster; near 0, between two; below 0, it is closer on "
+        "average to the cases of another cluster."
+    )
+    if sum(map(len, runs)) < results.n:
+        note += " Bars show evenly spaced cases from each cluster’s ranking."
+    return Figure("Silhouette plot", [chart], note)
+
+
+def silhouette_by_k(results: Results) -> Figure:
+    observed = [row.silhouette for row in results.comparison.candidates.values()]
+    series = [Series("Your data", observed, results.ks, "ink", "solid", "point")]
+    for kind, baseline in results.baselines.items():
+        spreads = baseline.silhouette.values()
+        for name, values in (
+            ("median", [each.median for each in spreads]),
+            ("highest", [each.max for each in spreads]),
+        ):
+            series.append(
+                Series(
+                    f"{kind.capitalize()} data, {name}",
+                    [None if math.isnan(value) else value for value in values],
+                    results.ks,
+                    "gray" if kind == "shuffled" else "ink",
+                    "dashed" if name == "median" else "dotted",
+                    "dot" if len(results.ks) == 1 else None,
+                )
+            )
+    heights = [value for each in series for value in each.y if value is not None]
+    y = round_axis("Average silhouette", min(*heights, 0), max(heights) * 1.05, is_bounded=True)
+    note = "Higher is better, and the ring marks the solution that is reported."
+    if results.baselines:
+        note += " Clusters worth naming stand well above the broken lines."
+    chart = Chart([*series, _ring(results, results.chosen.silhouette)], _k_axis(results.ks), y)
+    return Figure("Silhouette by number of clusters", [chart], note)
+
+
+def elbow(results: Results) -> Figure:
+    total = results.comparison.total_ss
+    within = {row.k: row.within_ss for row in results.comparison.candidates.values()}
+    if results.ks[0] == 2:
+        within = {1: total, **within}
+    line = Series(
+        "Within-cluster SS", list(within.values()), list(within), "ink", "solid", "point", False
+    )
+    chart = Chart(
+        [line, _ring(results, results.chosen.within_ss)],
+        _k_axis(list(within)),
+        round_axis("Within-cluster sum of squares", 0, max(within.values()) * 1.05),
+    )
+    note = (
+        "More clusters almost always leave less variation within them. Look for a bend, after "
+        "which another cluster gains little."
+    )
+    return Figure("Elbow plot", [chart], note)
+
+
+def _ring(results: Results, height: float) -> Series:
+    return Series("Reported", [height], [results.k], mark="ring", in_legend=False)
+
+
+def _k_axis(ks: list[int]) -> Axis:
+    margin = int(len(ks) == 1)
+    return Axis("Number of clusters", ks[0] - margin, ks[-1] + margin, 1)

@@ -1,0 +1,51 @@
+"""The words for what the numbers show. Each is decided once, from the number as it is printed."""
+
+from decimal import Decimal
+from typing import Literal
+
+from clustersheet.analysis import Cluster, Results
+from clustersheet.checks.outcomes import NumericOutcome
+from clustersheet.report.numbers import bounded
+
+ALPHA = 0.05
+# Adjusted Rand indices. These are conventions of ours, and the report says which it applies.
+GOOD_ARI, MODERATE_ARI = Decimal("0.80"), Decimal("0.65")
+
+Structure = Literal["none", "weak", "reasonable", "strong"]
+Grade = Literal["good", "moderate", "poor"]
+
+
+def structure(silhouette: float) -> Structure:
+    """Kaufman and Rousseeuw's bands."""
+    printed = bounded(silhouette).rounded
+    if printed <= Decimal("0.25"):
+        return "none"
+    if printed <= Decimal("0.50"):
+        return "weak"
+    return "reasonable" if printed <= Decimal("0.70") else "strong"
+
+
+def replication_grade(results: Results) -> Grade | None:
+    ari = results.replication.typical_ari
+    if ari is None:
+        return None
+    printed = bounded(ari).rounded
+    return "good" if printed >= GOOD_ARI else "moderate" if printed >= MODERATE_ARI else "poor"
+
+
+def differs(outcome: NumericOutcome) -> Literal["yes", "no", "mixed"]:
+    """Mixed where the ANOVA and Welch's test disagree."""
+    significant = {test.p < ALPHA for test in (outcome.anova, outcome.welch) if test}
+    return "mixed" if len(significant) > 1 else "yes" if True in significant else "no"
+
+
+def cluster_title(cluster: Cluster) -> str:
+    """How every table and chart refers to a cluster."""
+    return f"{cluster.number}. {cluster.name}"
+
+
+def scores_noun(results: Results) -> str:
+    """A template for what was clustered."""
+    return {"z": "*z* scores", "range": "rescaled scores", "none": "raw scores"}[
+        results.options.standardize
+    ]

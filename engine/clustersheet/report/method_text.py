@@ -1,0 +1,202 @@
+"""The APA method section: every choice that a reader needs to repeat the analysis."""
+
+from clustersheet.analysis import Results
+from clustersheet.report.numbers import count, plain_number
+from clustersheet.report.references import Bibliography
+from clustersheet.report.text import Text, counted, join, say, series, spelled
+from clustersheet.version import VERSION
+
+SPLITS = {
+    "random": "at random",
+    "first-last": "into the first and last rows",
+    "odd-even": "into alternate rows",
+}
+
+
+def method_paragraphs(results: Results, sources: Bibliography) -> list[Text]:
+    paragraphs = [
+        join([_sample(results), _scaling(results), _clustering(results, sources)]),
+        join([_baselines(results), _halves(results, sources)]),
+        join([_outcomes(results, sources), _software(results)]),
+    ]
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def procedure_name(results: Results) -> Text:
+    return say("Ward’s method" + " followed by *k*-means" * results.procedure.kmeans)
+
+
+def range_tried(results: Results) -> Text:
+    """APA writes a range in numerals when its top reaches 10."""
+    low, high = results.ks[0], results.ks[-1]
+    write = spelled if high < 10 else count
+    return say("{low} to {high}", low=write(low), high=write(high))
+
+
+def _sample(results: Results) -> Text:
+    labels, dropped = results.variable_labels, results.dataset.n_dropped
+    opening = say(
+        "We clustered {n} cases on {some}: {labels}.",
+        n=count(results.n),
+        some=counted(len(labels), "variable"),
+        labels=series(labels),
+    )
+    if not dropped:
+        return join([opening, "No case had to be left out for missing values."])
+    missing = say(
+        "Of the {rows} cases in the data set, {dropped} {were} left out for lacking a value on "
+        "{which} (listwise deletion).",
+        rows=count(results.n + dropped),
+        dropped=count(dropped),
+        were="was" if dropped == 1 else "were",
+        which="this variable" if len(labels) == 1 else "at least one of these variables",
+    )
+    return join([opening, missing])
+
+
+def _scaling(results: Results) -> Text:
+    several = len(results.variable_labels) > 1
+    subject = "Each variable" if several else "The variable"
+    if results.options.standardize == "none":
+        return say("The scores were not standardized.")
+    if results.options.standardize == "range":
+        return say(f"{subject} was rescaled to run from 0 to 1.")
+    purpose = " so that all would carry the same weight" if several else ""
+    return say(f"{subject} was converted to *z* scores{purpose}.")
+
+
+def _clustering(results: Results, sources: Bibliography) -> Text:
+    several = len(results.ks) > 1
+    squared = results.options.distance == "sqeuclidean"
+    tree = say(
+        "We built a hierarchical tree by {ward} method on {distances} and cut it {cuts}.",
+        ward=sources.cite("ward", "possessive"),
+        distances="squared Euclidean distances" if squared else "Euclidean distances",
+        cuts=say("at every number of clusters from {range}", range=range_tried(results))
+        if several
+        else say("into {k} clusters", k=spelled(results.k)),
+    )
+    refinement = Text()
+    if results.procedure.kmeans:
+        refinement = say(
+            "The cluster centers from {cut} were the only starting point for *k*-means {lloyd}, "
+            "which ran until no case changed cluster.",
+            cut="each cut" if several else "this cut",
+            lloyd=sources.cite("lloyd"),
+        )
+    width = say(
+        "average silhouette width {rousseeuw}{unsquared}",
+        rousseeuw=sources.cite("rousseeuw"),
+        unsquared=", computed from unsquared distances" if squared else "",
+    )
+    if results.options.k or not several:
+        choice = say(
+            "We set the number of clusters to {k} and measured their separation by the {width}.",
+            k=spelled(results.k),
+            width=width,
+        )
+    else:
+        choice = say("We kept the solution with the highest {width}.", width=width)
+    return join([tree, refinement, choice])
+
+
+def _baselines(results: Results) -> Text:
+    if not results.baselines:
+        return say("The solution was not compared with reference data.")
+    sets = counted(results.options.null_sets, "data set")
+    normal = say("{sets} drawn from a single normal distribution", sets=sets)
+    if "shuffled" in results.baselines:
+        spreads = "covariances" if results.options.standardize == "none" else "correlations"
+        kinds = say(
+            "{sets} in which each variable was shuffled separately and to {normal} with the "
+            "observed {spreads}",
+            sets=sets,
+            normal=normal,
+            spreads=spreads,
+        )
+    else:
+        kinds = normal
+    return say(
+        "Because clustering returns clusters from any data, we applied the same procedure to "
+        "{kinds}, each as large as the sample.",
+        kinds=kinds,
+    )
+
+
+def _halves(results: Results, sources: Bibliography) -> Text:
+    replication = results.replication
+    if replication.typical_ari is None:
+        return Text()
+    n_further = len(replication.further_aris)
+    return join(
+        [
+            say(
+                "To assess replication, we split the cases {how} and clustered each half on its "
+                "own{scale}. We then assigned the second half’s cases to the nearest of the first "
+                "half’s centers and compared the two groupings of those cases by the adjusted "
+                "Rand index {hubert}.",
+                how=SPLITS[results.options.split if replication.split else "random"],
+                scale=""
+                if results.options.standardize == "none"
+                else ", keeping the whole sample’s scaling",
+                hubert=sources.cite("hubert"),
+            ),
+            say(
+                "We repeated this for {splits}.",
+                splits=counted(n_further, "further random split" if replication.split else "split"),
+            )
+            if n_further
+            else "",
+        ]
+    )
+
+
+def _outcomes(results: Results, sources: Bibliography) -> Text:
+    numeric = [each for each in results.numeric_outcomes if each.anova]
+    categorical = [each for each in results.categorical_outcomes if each.test]
+    tests = []
+    if numeric:
+        with_welch = any(each.welch for each in numeric)
+        tests.append(
+            say(
+                "on {labels} by one-way analysis of variance (ANOVA){welch}",
+                labels=series([each.variable.label for each in numeric]),
+                welch=f" and {sources.cite('welch', 'possessive')} test" if with_welch else "",
+            )
+        )
+    if categorical:
+        tests.append(
+            say(
+                "on {labels} by Pearson’s chi-square test with {cramer} *V*",
+                labels=series([each.variable.label for each in categorical]),
+                cramer=sources.cite("cramer", "possessive"),
+            )
+        )
+    if not tests:
+        return Text()
+    several = len(numeric) + len(categorical) > 1
+    return join(
+        [
+            say("We compared the clusters {tests}.", tests=join(tests, ", and ")),
+            f"{'These variables' if several else 'This variable'} played no part in forming them.",
+            say(
+                "Confidence intervals for η² come from the noncentral *F* distribution {steiger}.",
+                steiger=sources.cite("steiger"),
+            )
+            if numeric
+            else "",
+            "Tests used an alpha level of .05"
+            + (", with no adjustment for their number." if several else "."),
+        ]
+    )
+
+
+def _software(results: Results) -> Text:
+    options = results.options
+    used_seed = options.null_sets or options.resamples or options.split == "random"
+    return say(
+        "The analysis was run in clustersheet (Version {version})"
+        + (" with the random seed {seed}." if used_seed else "."),
+        version=VERSION,
+        seed=plain_number(options.seed),
+    )

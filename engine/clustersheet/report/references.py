@@ -1,0 +1,73 @@
+"""The works that the APA text can cite. The list holds exactly those that it does."""
+
+from typing import Literal
+
+from clustersheet.report.text import Text, say
+
+_WORKS = {
+    "cramer": (
+        "Cramér",
+        1946,
+        "Cramér, H. (1946). *Mathematical methods of statistics*. Princeton University Press.",
+    ),
+    "hubert": (
+        "Hubert & Arabie",
+        1985,
+        "Hubert, L., & Arabie, P. (1985). Comparing partitions. *Journal of Classification*, "
+        "*2*(1), 193–218. https://doi.org/10.1007/BF01908075",
+    ),
+    "kaufman": (
+        "Kaufman & Rousseeuw",
+        1990,
+        "Kaufman, L., & Rousseeuw, P. J. (1990). *Finding groups in data: An introduction to "
+        "cluster analysis*. Wiley. https://doi.org/10.1002/9780470316801",
+    ),
+    "lloyd": (
+        "Lloyd",
+        1982,
+        "Lloyd, S. P. (1982). Least squares quantization in PCM. *IEEE Transactions on "
+        "Information Theory*, *28*(2), 129–137. https://doi.org/10.1109/TIT.1982.1056489",
+    ),
+    "rousseeuw": (
+        "Rousseeuw",
+        1987,
+        "Rousseeuw, P. J. (1987). Silhouettes: A graphical aid to the interpretation and "
+        "validation of cluster analysis. *Journal of Computational and Applied Mathematics*, "
+        "*20*, 53–65. https://doi.org/10.1016/0377-0427(87)90125-7",
+    ),
+    "steiger": (
+        "Steiger",
+        2004,
+        "Steiger, J. H. (2004). Beyond the *F* test: Effect size confidence intervals and tests "
+        "of close fit in the analysis of variance and contrast analysis. *Psychological Methods*, "
+        "*9*(2), 164–182. https://doi.org/10.1037/1082-989X.9.2.164",
+    ),
+    "ward": (
+        "Ward",
+        1963,
+        "Ward, J. H., Jr. (1963). Hierarchical grouping to optimize an objective function. "
+        "*Journal of the American Statistical Association*, *58*(301), 236–244. "
+        "https://doi.org/10.1080/01621459.1963.10500845",
+    ),
+    "welch": (
+        "Welch",
+        1951,
+        "Welch, B. L. (1951). On the comparison of several mean values: An alternative approach. "
+        "*Biometrika*, *38*(3–4), 330–336. https://doi.org/10.1093/biomet/38.3-4.330",
+    ),
+}
+
+
+class Bibliography:
+    def __init__(self) -> None:
+        self._cited: set[str] = set()
+
+    def cite(self, work: str, form: Literal["bracketed", "possessive"] = "bracketed") -> str:
+        self._cited.add(work)
+        authors, year, _ = _WORKS[work]
+        if form == "possessive":
+            return f"{authors.replace('&', 'and')}’s ({year})"
+        return f"({authors}, {year})"
+
+    def entries(self) -> list[Text]:
+        return [say(_WORKS[work][2]) for work in sorted(self._cited)]
