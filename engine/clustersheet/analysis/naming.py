@@ -11,7 +11,10 @@ from clustersheet.arrays import Floats, Ints
 SLIGHT, MARKED, EXTREME = 0.25, 0.5, 1.5
 LONGEST_LABEL = 32
 
+_PLACES = {2: ["lower", "higher"], 3: ["lower", "middle", "higher"]}
+
 Traits = dict[int, str]  # a word for each variable that the name mentions
+OVERALL = -1  # in place of a variable, for words about most of them
 
 
 def marked_variables(z: Floats, column_ranks: Ints, at_least: float = MARKED) -> list[int]:
@@ -33,8 +36,11 @@ def name_profiles(z: Floats, labels: Sequence[str], column_ranks: Ints) -> list[
             _tell_apart(z[alike], [traits[cluster] for cluster in alike], column_ranks)
     final = names()
     for alike in _namesakes(final):
-        for place, cluster in enumerate(alike, 1):
-            final[cluster] += f" (group {place})"
+        variable = _most_different(z[alike], column_ranks)[0]
+        ascending = sorted(alike, key=lambda cluster: z[cluster, variable])
+        places = _PLACES.get(len(alike)) or [f"level {n + 1} of" for n in range(len(alike))]
+        for place, cluster in zip(places, ascending, strict=True):
+            final[cluster] += f" ({place} {labels[variable]})"
     return final
 
 
@@ -59,25 +65,29 @@ def _grade(z: float) -> str:
 
 def _leading_traits(profile: Floats, column_ranks: Ints) -> Traits:
     marked = marked_variables(profile, column_ranks)
-    if not marked:
-        slight = marked_variables(profile, column_ranks, SLIGHT)
-        return {variable: _grade(profile[variable]) for variable in slight[:2]}
-    words = {variable: "high" if profile[variable] > 0 else "low" for variable in marked}
-    if len(marked) == len(profile) and len(set(words.values())) == 1:
-        return words
-    # The strongest trait, and the strongest on the other side if there is one.
-    opposite = [variable for variable in marked if words[variable] != words[marked[0]]]
-    return {variable: words[variable] for variable in (marked[:1] + opposite + marked[1:])[:2]}
+    degree = "" if marked else "slightly "
+    notable = marked or marked_variables(profile, column_ranks, SLIGHT)
+    words = {each: degree + ("high" if profile[each] > 0 else "low") for each in notable}
+    opposite = [each for each in notable if words[each] != words[notable[0]]]
+    if not opposite and len(notable) > max(len(profile) / 2, 2):
+        extent = "all" if len(notable) == len(profile) else "most"
+        return {OVERALL: f"{words[notable[0]]} on {extent} variables"}
+    # The strongest trait, with the strongest on the other side if there is one.
+    return {each: words[each] for each in (notable[:1] + opposite + notable[1:])[:2]}
 
 
 def _tell_apart(z: Floats, traits: list[Traits], column_ranks: Ints) -> None:
     """Add the variable on which namesakes differ most, among those that earn different words."""
-    for variable in np.lexsort((column_ranks, -np.ptp(z, axis=0))):
+    for variable in _most_different(z, column_ranks):
         words = [_grade(score) for score in z[:, variable]]
         if len(set(words)) > 1:
             for each, word in zip(traits, words, strict=True):
-                each[int(variable)] = word
+                each[variable] = word
             return
+
+
+def _most_different(z: Floats, column_ranks: Ints) -> list[int]:
+    return [int(variable) for variable in np.lexsort((column_ranks, -np.ptp(z, axis=0)))]
 
 
 def _namesakes(names: list[str]) -> list[list[int]]:
@@ -89,15 +99,9 @@ def _namesakes(names: list[str]) -> list[list[int]]:
 
 def _phrase(traits: Traits, profile: Floats, labels: Sequence[str]) -> str:
     by_word = defaultdict(list)
-    for variable in sorted(traits, key=lambda variable: profile[variable] < 0):
+    for variable in sorted((v for v in traits if v != OVERALL), key=lambda v: profile[v] < 0):
         by_word[traits[variable]].append(labels[variable])
-    parts = []
-    for word, named in by_word.items():
-        if len(named) > 2 and len(traits) == len(labels) and len(named) == len(labels):
-            parts.append(f"{word} on all variables")
-        elif len(named) > 2 and len(traits) == len(labels) and 2 * len(named) > len(labels):
-            parts.append(f"{word} on most variables")
-        else:
-            parts.append(f"{word} {' and '.join(named)}")
+    parts = [traits[OVERALL]] if OVERALL in traits else []
+    parts += [f"{word} {' and '.join(named)}" for word, named in by_word.items()]
     phrase = ", ".join(parts) or "near average"
     return phrase[0].upper() + phrase[1:]

@@ -112,6 +112,11 @@ class Results:
         return {kind: each.n_reaching(width) for kind, each in self.baselines.items()}
 
     @property
+    def best_reference(self) -> float:
+        """The highest silhouette of any reference set at any k."""
+        return float(np.nanmax([each.best_by_set for each in self.baselines.values()]))
+
+    @property
     def baselines_can_judge(self) -> bool:
         return self.options.null_sets >= FEWEST_SETS_TO_JUDGE
 

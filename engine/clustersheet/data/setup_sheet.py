@@ -30,6 +30,9 @@ ROLES = {
 }
 
 
+_POINTER = re.compile(r"INDEX\(('?)(.+)\1!\$([A-Z]+):\$\3,")
+
+
 def header_formula(sheet: str, letter: str, row: int) -> str:
     """Shows a column's header, and follows the column when it is moved."""
     return f'=IFERROR(INDEX({sheet}!${letter}:${letter},{row})&"","")'
@@ -91,8 +94,8 @@ def _read_columns(grid: Grid, formulas: dict[tuple[int, int], str]) -> list[Give
         if not (key := keys.get(fold(role))):
             continue
         # The formula's column, not its stored result, which other programs leave out of date.
-        pointer = re.search(r"!\$([A-Z]+):\$\1\b", formulas.get((row, at), ""))
-        reference = f"{pointer[1]}:{pointer[1]}" if pointer else cell_text(grid.cell(row, at))
+        pointer = _POINTER.search(formulas.get((row, at), ""))
+        reference = pointer.expand(r"\2!\3") if pointer else cell_text(grid.cell(row, at))
         if not reference:
             problems.append(
                 f"{where} gives a role, but {grid.address(row, at)} names no column. Type the "

@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from clustersheet.data.cells import is_missing, readings
 from clustersheet.data.grid import Cell, Grid, cell_text, column_index, column_letter, is_blank
@@ -14,6 +13,8 @@ from clustersheet.errors import DataError, listed, quoted
 from clustersheet.options import fold
 
 ROWS_TO_SEARCH = 60  # for the header
+
+_LETTERS = re.compile(r"(?:(?P<sheet>.+)!)?(?P<first>[A-Z]{1,3})(?::(?P<last>[A-Z]{1,3}))?")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Table:
 
     @property
     def n_empty_rows(self) -> int:
-        """Wholly empty rows between the cases, which are not cases themselves."""
+        """The spacer rows between the cases."""
         return self.rows[-1] - self.rows[0] + 1 - len(self.rows) if self.rows else 0
 
     def cells(self, column: Column) -> list[Cell]:
@@ -77,9 +78,17 @@ class Table:
                 )
             if matches:
                 return matches
-        if letters := re.fullmatch(r"([A-Z]{1,3})(?::([A-Z]{1,3}))?", reference):
-            first, last = sorted(column_index(end or letters[1]) for end in letters.groups())
-            if matches := [column for column in self.columns if first <= column.index <= last]:
+        # A longer word in lower case is far likelier to be a misspelled header.
+        if letters := _LETTERS.fullmatch(reference.upper() if len(reference) == 1 else reference):
+            if letters["sheet"] and fold(letters["sheet"]) != fold(self.grid.sheet):
+                raise DataError(
+                    f"The Setup sheet lists the columns of {quoted(letters['sheet'])}, but the "
+                    f"data are on {quoted(self.grid.sheet)}. Type their headers over that list."
+                )
+            ends = sorted(
+                column_index(letters[end] or letters["first"]) for end in ("first", "last")
+            )
+            if matches := [each for each in self.columns if ends[0] <= each.index <= ends[1]]:
                 return matches
         close = difflib.get_close_matches(reference, [c.name for c in self.columns], n=1)
         place = f" on sheet {quoted(self.grid.sheet)}" if self.grid.sheet else ""
@@ -113,9 +122,23 @@ def find_table(grid: Grid, wanted: Collection[str] = ()) -> Table:
         for column in range(width)
         if not all(is_blank(grid.cell(row, column)) for row in (first, *rows))
     ]
-    if len(in_use) == 1 and rows:  # here an empty row can only be a missing value
-        rows = list(range(rows[0], rows[-1] + 1))
-    return Table(grid, header_row, _columns(header, in_use), _without_footnotes(grid, rows, in_use))
+    rows = _with_unanswered(grid, _without_footnotes(grid, rows, in_use), in_use)
+    return Table(grid, header_row, _columns(header, in_use), rows)
+
+
+def _with_unanswered(grid: Grid, rows: list[int], in_use: list[int]) -> list[int]:
+    """Count the empty rows between cases as cases with no answers, unless they are spacers.
+
+    They are spacers if some column, such as an id, is filled for every case, and so would be for
+    these. A text file's blank lines, which lack even separators, are spacers too.
+    """
+    between = range(rows[0], rows[-1] + 1) if rows else range(0)
+    if len(in_use) == 1 or len(between) == len(rows):
+        return list(between)
+    if any(not any(is_blank(grid.cell(row, column)) for row in rows) for column in in_use):
+        return rows
+    filled = set(rows)
+    return [row for row in between if row in filled or len(grid.rows[row]) > 1]
 
 
 def _row_with_names(grid: Grid, top: list[int], wanted: Collection[str]) -> int | None:
@@ -138,11 +161,14 @@ def _first_wide_row(grid: Grid, top: list[int]) -> int:
 
 def _is_header(grid: Grid, row: int, top: list[int]) -> bool:
     """A header has no numbers but years, or has text at the top of a column of numbers."""
-    cells = grid.rows[row]
-    numbers = [each.point or 0 for each in map(readings, cells) if each.is_number]
-    if all(number in range(1900, 2100) for number in numbers) and len(numbers) != 1:
+    cells, below = grid.rows[row], [other for other in top if other > row]
+    numeric = [column for column, cell in enumerate(cells) if readings(cell).is_number]
+
+    def all_years(row: int) -> bool:
+        return all(readings(grid.cell(row, at)).point in range(1900, 2100) for at in numeric)
+
+    if not numeric or (len(numeric) > 1 and all_years(row) and not any(map(all_years, below))):
         return True
-    below = [other for other in top if other > row]
     return any(
         not is_missing(cell)
         and not readings(cell).is_number
@@ -171,7 +197,7 @@ def _without_footnotes(grid: Grid, rows: list[int], in_use: list[int]) -> list[i
         return len(in_use) > 1 and is_prose and _n_filled(grid.rows[row]) == 1
 
     n_notes = next((n for n, row in enumerate(reversed(rows)) if not is_note(row)), len(rows))
-    for place in islice(range(len(rows)), max(len(rows) - n_notes, 1), None):
+    for place in range(max(len(rows) - n_notes, 1), len(rows)):
         if rows[place] > rows[place - 1] + 1:
             return rows[:place]
     return rows

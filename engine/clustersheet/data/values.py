@@ -148,7 +148,7 @@ class ColumnReader:
         if not readings(cell).is_number:
             remedy = (
                 "Correct or empty the cell, or list that text under Missing codes "
-                "(--missing-codes)."
+                "(--missing-codes). An outcome can instead be a Category outcome (--categorical)."
                 if self.is_numeric(column)
                 else "Clustering variables must be numbers: recode the column, or make it an "
                 "outcome or the id."

@@ -13,10 +13,10 @@ Reference = list[str | int]
 _FONT: Settings = {"name": FONT, "size": 10, "color": INK, "bold": False}
 _LINES: dict[str | None, Settings] = {
     "solid": {"width": 2},
-    "thin": {"width": 1.25},
     "dashed": {"width": 1.25, "dash_type": "dash"},
     "dotted": {"width": 1.25, "dash_type": "square_dot"},
 }
+_MARKER_SIZES = {"dot": 4, "point": 7, "highlight": 13}
 _NUMBER_FORMATS = {"general": 'General;"−"General', "bounded": '.00;"−".00'}
 
 
@@ -41,11 +41,14 @@ class ChartWriter:
             main.set_legend({"none": True})
         else:
             main.set_legend({"position": "bottom", "font": _FONT, "delete_series": hidden})
-        main.set_x_axis(self._axis(chart.x) | {"major_gridlines": {"visible": False}})
+        across = self._axis(chart.x) | {"major_gridlines": {"visible": False}}
+        if captions := [text for series in chart.series for text in series.captions]:
+            # Blank tick labels of the captions' size keep the axis title clear of them.
+            blank = "\u2007" * (max(map(len, captions)) + 1)
+            font = _caption_font(captions)
+            across |= {"label_position": "low", "num_format": f'"{blank}"', "num_font": font}
+        main.set_x_axis(across)
         main.set_y_axis(self._axis(chart.y))
-        if any(series.captions for series in chart.series):  # they hang below the plot
-            main.set_plotarea({"layout": {"x": 0.08, "y": 0.03, "width": 0.9, "height": 0.66}})
-            main.x_axis["name_layout"] = main._get_layout_properties({"x": 0.45, "y": 0.82}, True)
         main.set_title({"none": True})
         main.set_chartarea({"border": {"none": True}})
         main.show_hidden_data()  # so that users may hide the numbers
@@ -65,13 +68,11 @@ class ChartWriter:
             return settings | {"fill": {"color": color}, "gap": 0, "overlap": 100}
         settings["marker"] = _marker(series, color)
         if series.captions:
+            font = _caption_font(series.captions)
             settings["data_labels"] = {
                 "value": True,
                 "position": "below",
-                "font": (
-                    font := _FONT
-                    | {"size": 8, "rotation": -90 * (max(map(len, series.captions)) > 2)}
-                ),
+                "font": font,
                 "custom": [{"value": _literal(each), "font": font} for each in series.captions],
             }
         return settings
@@ -112,15 +113,17 @@ class ChartWriter:
 def _marker(series: Series, color: str) -> Settings:
     if series.mark is None:
         return {"type": "none"}
-    if series.mark == "ring":
-        return {"type": "circle", "size": 14, "fill": {"none": True}, "border": {"color": color}}
     shape = shape_of(series.color)
     return {
         "type": shape,
-        "size": 7 if series.mark == "point" else 4,
+        "size": _MARKER_SIZES[series.mark],
         "fill": {"none": True} if shape == "x" else {"color": color},
         "border": {"color": color},
     }
+
+
+def _caption_font(captions: Sequence[str]) -> Settings:
+    return _FONT | {"size": 8, "rotation": -90 if max(map(len, captions)) > 3 else 0}
 
 
 def _literal(text: str) -> str:

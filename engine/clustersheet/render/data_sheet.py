@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 
 from clustersheet.analysis import Results
-from clustersheet.data.grid import Cell, column_letter
+from clustersheet.data.grid import Cell, cell_text, column_letter
 from clustersheet.data.table import Column
 from clustersheet.data.values import ColumnReader
 from clustersheet.errors import DataError
@@ -16,7 +16,7 @@ from clustersheet.render.cells import LONGEST_TEXT, Book, Worksheet
 from clustersheet.render.listing import HEADER
 
 MOST_COLUMNS = 16_384
-COLUMN_WIDTHS = (72, 200)
+NARROWEST_COLUMN, WIDEST_COLUMN = 80, 200  # pixels
 
 # Text that loses nothing as a number: no leading zero, unit, or more digits than Excel keeps.
 _SAFE_AS_NUMBER = re.compile(r"\s*-?(0|[1-9]\d{0,14})([.,]\d+)*([eE][-+]\d+)?\s*")
@@ -36,18 +36,14 @@ def write_data(book: Book, sheet: Worksheet, results: Results) -> None:
     for row, cells in enumerate(rows):
         for at, cell in enumerate(cells):
             if row == table.header_row and isinstance(cell, str):
-                book.write(sheet, row, at, cell, HEADER)
+                book.write(sheet, row, at, cell, HEADER | {"align": "center"})
             elif cell is not None and cell != "":
                 _write_cell(book, sheet, row, at, cell)
     for column in table.columns:
-        sample = [
-            column.header,
-            *(str(rows[r][column.index : column.index + 1])[2:-2] for r in table.rows[:20]),
-        ]
-        width = max(metrics.width_of(text, bold=True) for text in sample) + metrics.CELL_PADDING
-        sheet.set_column_pixels(
-            column.index, column.index, min(max(round(width), COLUMN_WIDTHS[0]), COLUMN_WIDTHS[1])
-        )
+        sample = [column.header, *(cell_text(cell) for cell in table.cells(column)[:20])]
+        needed = max(metrics.width_of(text, bold=True) for text in sample) + metrics.CELL_PADDING
+        width = min(max(round(needed), NARROWEST_COLUMN), WIDEST_COLUMN)
+        sheet.set_column_pixels(column.index, column.index, width)
     if table.header_row is not None:
         sheet.freeze_panes(table.header_row + 1, 0)
         sheet.repeat_rows(table.header_row)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from clustersheet.render import metrics
 from clustersheet.render.cells import Book, Style, Worksheet
 from clustersheet.render.palette import ACCENT, HEADER_FILL
+from clustersheet.render.tables import INDENT
 from clustersheet.report.blocks import Field, Listing
 
 HEADER: Style = {
@@ -14,7 +15,7 @@ HEADER: Style = {
     "text_wrap": True,
     "valign": "bottom",
 }
-FILTER_BUTTON = 18  # pixels
+FILTER_BUTTON = 18  # pixels; it sits under the heading, so that it covers none of it
 WIDEST_HEADING, WIDEST_TEXT = 150, 420
 WIDEST_PORTRAIT, WIDEST_PAGE = 950, 1400
 
@@ -25,12 +26,12 @@ def write_listing(book: Book, listing: Listing, name: str) -> None:
     header_height = 0
     for column, (field, width) in enumerate(zip(listing.fields, widths, strict=True)):
         sheet.set_column_pixels(column, column, width)
-        side = {"align": "right", "indent": 2} if field.style else {"align": "left"}
-        book.write(sheet, 0, column, field.heading, HEADER | side)
-        needed = metrics.height_of(str(field.heading), width - FILTER_BUTTON, bold=True)
+        side = {"align": "right"} if field.style else {"align": "left", "indent": 1}
+        book.write(sheet, 0, column, field.heading, HEADER | side | {"valign": "top"})
+        needed = metrics.height_of(str(field.heading), width - INDENT, bold=True)
         header_height = max(header_height, needed)
         _write_values(book, sheet, column, field, side)
-    sheet.set_row_pixels(0, min(header_height + 4, 200))
+    sheet.set_row_pixels(0, min(header_height, 200) + FILTER_BUTTON)
     sheet.autofilter(0, 0, len(listing.fields[0].values), len(listing.fields) - 1)
     sheet.freeze_panes(1, listing.n_frozen)
     sheet.repeat_rows(0)
@@ -42,11 +43,11 @@ def write_listing(book: Book, listing: Listing, name: str) -> None:
 def _width(field: Field) -> int:
     heading = min(metrics.width_of(str(field.heading), bold=True), WIDEST_HEADING)
     if field.style:
-        longest = "−00,000.00" if field.style.decimals else "0000000"
+        longest = "−000.00"
     else:
         longest = max((str(value) for value in field.values if value), key=len, default="")
     content = min(metrics.width_of(longest), WIDEST_TEXT)
-    return round(max(heading + FILTER_BUTTON, content) + metrics.CELL_PADDING)
+    return round(max(heading, content) + metrics.CELL_PADDING + INDENT)
 
 
 def _write_values(book: Book, sheet: Worksheet, column: int, field: Field, side: Style) -> None:

@@ -7,7 +7,7 @@ import unicodedata
 PIXELS_PER_POINT = 4 / 3
 CELL_PADDING = 10
 # Excel sets text wider on screen than in print, and wider at some zoom levels than at others.
-SLACK = 1.07
+SLACK = 1.04
 
 # Calibri's letter widths in ems, rounded up within each group.
 _WIDTHS = {
@@ -47,7 +47,7 @@ def line_height(size: float = 11) -> int:
 def line_starts(text: str, cell_width: float, size: float = 11, *, bold: bool = False) -> list[int]:
     """Where each line begins when the text wraps in a cell."""
     room, starts, used = cell_width - CELL_PADDING, [0], 0.0
-    for word in re.finditer(r"\S+ *", text):
+    for word in re.finditer(r"[^ -]*-+ *|[^ -]+ *", text):
         width = width_of(word[0].rstrip(), size, bold=bold)
         if used and used + width > room:
             starts.append(word.start())

@@ -14,10 +14,10 @@ from clustersheet.report.blocks import Block, Chart, Figure, Heading, Notice, Pa
 from clustersheet.report.text import Piece, Span, Text, as_text, join, say
 
 # Pixels. The page's proportions are US Letter's, the shorter of the two usual papers.
-HEIGHT_PER_WIDTH = 1.28
+HEIGHT_PER_WIDTH = 1.3
 TALLEST_ROW = 540  # Excel's limit is 409 points
-GAP, CHART_ROW = 12, 20
-CHART_HEIGHT, SMALL_CHART_HEIGHT = 340, 260
+GAP, NOTE_GAP, CHART_ROW = 12, 4, 20
+CHART_HEIGHT, SMALL_CHART_HEIGHT = 300, 280
 
 _PROSE: Style = {"text_wrap": True}
 _ASIDE: Style = _PROSE | {"font_color": MUTED, "font_size": 10}
@@ -141,13 +141,15 @@ class _Typesetter:
                 if not place or sum(each.height for each in stretches[-1]) + line.height > most:
                     stretches.append([*([Line(GAP)] if stretches else opening), *header])
                 stretches[-1].append(line)
-        stretches[-1] += note
-        return stretches
+        stretches[-1] += [Line(NOTE_GAP), *note] if note else []
+        whole = [line for stretch in stretches for line in stretch]
+        return [whole] if sum(line.height for line in whole) <= most else stretches
 
     def _figure(self, figure: Figure) -> list[Stretch]:
         across = 1 if len(figure.charts) == 1 else 2
-        legend_rows = math.ceil(sum(each.in_legend for each in figure.charts[0].series) / 2)
-        extra = CHART_ROW * max(legend_rows - 1, 0)
+        extra = CHART_ROW * math.ceil(
+            _room_below(figure.charts[0], self.layout.page_width) / CHART_ROW
+        )
         width = self.layout.page_width // across
         height = CHART_HEIGHT + extra if across == 1 else SMALL_CHART_HEIGHT
         lines = self._text(figure.title, _HEADINGS[3]) + self._text(figure.key or "", _ASIDE)
@@ -158,6 +160,17 @@ class _Typesetter:
                 *[Line(CHART_ROW)] * (height // CHART_ROW - 1),
             ]
         return [lines + self._text(figure.note, _ASIDE)]
+
+
+def _room_below(chart: Chart, width: int) -> float:
+    """The height that a long legend and upright labels would otherwise take from the plot."""
+    entries = [metrics.width_of(each.name, 10) + 50 for each in chart.series if each.in_legend]
+    across = max(int(0.9 * width // max(entries, default=1)), 1)
+    labels = [text for each in chart.series for text in each.captions]
+    if max(map(metrics.longest_word, chart.categories), default=0) * len(chart.categories) > width:
+        labels += chart.categories
+    upright = max((metrics.width_of(label, 9) for label in labels), default=0)
+    return CHART_ROW * max(math.ceil(len(entries) / across) - 1, 0) + min(upright, 200)
 
 
 def _slice(text: Text, start: int, stop: int) -> Text:

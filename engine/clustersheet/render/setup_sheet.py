@@ -33,6 +33,7 @@ def write_setup(book: Book, results: Results | None) -> None:
     for column, width in enumerate(WIDTHS):
         sheet.set_column_pixels(column, column, width)
     book.write(sheet, 0, 0, "Setup", {"bold": True, "font_size": 16, "font_color": ACCENT})
+    sheet.set_row_pixels(0, ROW_HEIGHT)
     stamp = {"font_color": MUTED, "font_size": 9, "align": "right"}
     book.write(sheet, 0, len(WIDTHS) - 1, f"{words.FORMAT_NOTE} {words.FORMAT}", stamp)
     guide = (

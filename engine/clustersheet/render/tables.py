@@ -1,5 +1,6 @@
 """Fitting tables to a page's columns, and styling their cells."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -11,9 +12,10 @@ from clustersheet.report.blocks import Column, Row, Table
 from clustersheet.report.numbers import Number
 from clustersheet.report.text import Piece
 
-PAGE_WIDTH = 860  # pixels
-STUB_WIDTHS = (170, 270)
-NARROWEST_COLUMN, WIDEST_FOR_A_WORD = 60, 130
+# In pixels. A page grows to keep a table in one piece, as far as it still prints legibly.
+PAGE_WIDTH, WIDEST_PAGE = 860, 960
+STUB_WIDTHS = (170, 250)
+NARROWEST_COLUMN, WIDEST_FOR_A_WORD = 58, 130
 FEWEST_COLUMNS = 6
 INDENT = 9
 
@@ -33,11 +35,11 @@ class Layout:
             (metrics.width_of(stub) + 2 * metrics.CELL_PADDING for stub in stubs), default=0
         )
         stub_width = round(min(max(wanted, STUB_WIDTHS[0]), STUB_WIDTHS[1]))
-        room = PAGE_WIDTH - stub_width
-        narrowest = max([NARROWEST_COLUMN, *(w for table in tables for w in _least_widths(table))])
+        needs = [width for table in tables for width in _least_widths(table)]
+        narrowest = math.ceil(max([NARROWEST_COLUMN, *needs]))
         most_needed = max([FEWEST_COLUMNS, *(len(table.columns) - 1 for table in tables)])
-        n_columns = max(min(most_needed, int(room // narrowest)), 4)
-        return cls(stub_width, max(room // n_columns, round(narrowest)), n_columns)
+        n_columns = max(min(most_needed, (WIDEST_PAGE - stub_width) // narrowest), 4)
+        return cls(stub_width, max((PAGE_WIDTH - stub_width) // n_columns, narrowest), n_columns)
 
     def width(self, first: int, span: int) -> int:
         return span * self.column_width + (self.stub_width - self.column_width) * (first == 0)
@@ -53,12 +55,11 @@ def _least_widths(table: Table) -> Iterator[float]:
         if column.holds == "prose":
             continue
         word = metrics.longest_word(str(column.heading), bold=table.number is None)
-        yield min(word + metrics.CELL_PADDING + INDENT, WIDEST_FOR_A_WORD)
+        margin = metrics.CELL_PADDING + INDENT * (column.holds == "words")
+        yield min(word + margin, WIDEST_FOR_A_WORD)
         for row in table.rows:
             for cell in row.cells[place : place + 1]:
-                yield (
-                    metrics.width_of(str(cell), bold=row.highlight) + metrics.CELL_PADDING + INDENT
-                )
+                yield (metrics.width_of(str(cell), bold=row.highlight) + margin)
 
 
 @dataclass(frozen=True)
@@ -156,5 +157,5 @@ def _spans(table: Table, layout: Layout) -> list[int]:
 
 def _alignment(place: int, column: Column) -> Style:
     if place and column.holds == "numbers":
-        return {"align": "right", "indent": 1}
+        return {"align": "right"}
     return {"align": "left", "indent": int(column.holds == "words")}

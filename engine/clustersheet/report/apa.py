@@ -67,7 +67,7 @@ def write_manuscript(results: Results) -> Manuscript:
                 results_text.baseline_sentences(results),
             ]
         ),
-        results_text.profile_sentences(results),
+        *results_text.profile_paragraphs(results),
         results_text.replication_sentences(results),
         *outcomes,
     ]

@@ -8,7 +8,16 @@ from clustersheet.report.method_text import procedure_name
 from clustersheet.report.numbers import bounded, count, measured, percent, statistic
 from clustersheet.report.outcome_text import chi_square_test
 from clustersheet.report.results_text import sum_of_squares
-from clustersheet.report.text import Piece, Text, capitalized, counted, join, say, title_case
+from clustersheet.report.text import (
+    Piece,
+    Text,
+    capitalized,
+    counted,
+    join,
+    mention,
+    say,
+    title_case,
+)
 
 MOST_VARIABLES_ACROSS = 3  # beyond this, Table 1 lists the variables down the side
 
@@ -30,12 +39,18 @@ def sizes_and_centers(results: Results) -> Table:
     means = map(measured, [each.mean for each in results.overall], spreads)
     lines["All cases"] = [count(results.n), *means, *[""] * len(labels)]
 
+    legend = ""
     if len(labels) <= MOST_VARIABLES_ACROSS:
         columns = [Column("Cluster"), Column(N)]
         columns += [Column(label, spanner) for spanner in (M, Z) for label in labels]
         rows = [Row([title, *cells]) for title, cells in lines.items()]
     else:
-        columns = [Column("Variable"), *map(Column, lines)]
+        numbered = [f"Cluster {cluster.number}" for cluster in results.clusters]
+        columns = [*map(Column, ["Variable", *numbered, "All cases"])]
+        names = (
+            f"{key} = {each.name}" for key, each in zip(numbered, results.clusters, strict=True)
+        )
+        legend = "; ".join(names) + "."
         stubs: list[Piece] = [N, *labels, *labels]
         rows = [Row(cells) for cells in zip(stubs, *lines.values(), strict=True)]
         rows.insert(1 + len(labels), Row([say("Standardized mean (*z*)")]))
@@ -48,7 +63,7 @@ def sizes_and_centers(results: Results) -> Table:
         scores=say(scores_noun(results)),
         procedure=procedure_name(results),
     )
-    return Table("Cluster Sizes and Centers", columns, rows, note)
+    return Table("Cluster Sizes and Centers", columns, rows, join([note, legend]))
 
 
 def number_of_clusters(results: Results) -> Table:
@@ -125,7 +140,7 @@ def cluster_checks(results: Results) -> Table:
             line += cells[first:]
         if outcome.anova:
             eta2 = bounded(outcome.anova.eta2)
-            effects.append(say("For {label}, η² = {eta2}.", label=label, eta2=eta2))
+            effects.append(say("For {label}, η² = {eta2}.", label=mention(label), eta2=eta2))
     note = join(
         [
             "A cluster’s average silhouette width shows how much closer its cases are to one "

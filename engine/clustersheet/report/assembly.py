@@ -12,16 +12,15 @@ from clustersheet.report.outcome_text import categorical_sentences
 
 
 def build_report(results: Results) -> Report:
-    profiles = figures.profiles(results)
     sheets: list[Page | Listing] = [
-        Page("Summary", [*summary.findings(results), profiles, summary.record(results)]),
+        Page("Summary", [*summary.findings(results), summary.record(results)]),
         case_listing(results, "Cases"),
         Page("Choose k", _choose_k(results)),
         Page(
             "Profiles",
             [
                 Heading("What the clusters look like", 1),
-                profiles,
+                figures.profiles(results),
                 detail_tables.profile_table(results),
                 figures.pairs(results),
             ],

@@ -64,8 +64,8 @@ class Series:
     y: Sequence[float | None]
     x: Sequence[float | None] | None = None
     color: Color = "ink"
-    line: Literal["solid", "thin", "dashed", "dotted"] | None = None
-    mark: Literal["point", "dot", "ring", "bar"] | None = None
+    line: Literal["solid", "dashed", "dotted"] | None = None
+    mark: Literal["point", "dot", "highlight", "bar"] | None = None
     in_legend: bool = True
     captions: Sequence[str] = ()  # one under each point
 

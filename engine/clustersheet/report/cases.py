@@ -1,5 +1,7 @@
 """The Cases sheet: a line for each row of the source, in the source's order."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from clustersheet.analysis import Results
@@ -30,7 +32,20 @@ def case_listing(results: Results, name: str) -> Listing:
             None if used else _why_left_out(results, row) for row, used in enumerate(dataset.used)
         ]
         fields.append(Field("Left out because", reasons))
-    return Listing(name, fields, n_frozen)
+    return Listing(name, _with_spacers(fields, cases["row"]), n_frozen)
+
+
+def _with_spacers(fields: list[Field], rows: list[int]) -> list[Field]:
+    """Keep the source's empty rows, so that a column pasted beside the data lines up with it."""
+    every_row = range(rows[0], rows[-1] + 1)
+    if len(every_row) == len(rows):
+        return fields
+    by_row = [dict(zip(rows, field.values, strict=True)) for field in fields]
+    by_row[0] = {row: row for row in every_row}
+    return [
+        replace(field, values=[values.get(row) for row in every_row])
+        for field, values in zip(fields, by_row, strict=True)
+    ]
 
 
 def _why_left_out(results: Results, case: int) -> str:

@@ -96,8 +96,9 @@ def _draw(tree: Tree, color_of_leaf: Ints, k: int) -> tuple[list[int], dict[Colo
 
     def line(color: Color, *corners: tuple[float, float]) -> None:
         ys, xs = paths[color]
-        xs += [*(x for x, _ in corners), None]
-        ys += [*(y for _, y in corners), None]
+        gap = [None] if xs else []
+        xs += [*gap, *(x for x, _ in corners)]
+        ys += [*gap, *(y for _, y in corners)]
 
     tops = {leaf: (float(place), 0.0) for place, leaf in enumerate(order, 1)}
     colors: dict[int, Color] = {leaf: int(color_of_leaf[leaf]) + 1 for leaf in order}

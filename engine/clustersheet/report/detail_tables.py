@@ -33,7 +33,9 @@ UNDEFINED = bounded(math.nan)
 def profile_table(results: Results) -> Table:
     columns = [Column("Variable")]
     for cluster in results.clusters:
-        title = say("{title} (*n* = {n})", title=cluster_title(cluster), n=count(cluster.size))
+        title = say(
+            "{title} (*n*\u00a0=\u00a0{n})", title=cluster_title(cluster), n=count(cluster.size)
+        )
         columns += [Column(heading, title) for heading in (M, SD, Z)]
     rows = []
     for variable, label in enumerate(results.variable_labels):

@@ -32,8 +32,8 @@ def color_key(results: Results) -> Text:
 
 
 def round_axis(title: str, low: float, high: float, *, is_bounded: bool = False) -> Axis:
-    """An axis that holds low to high, with about five round steps."""
-    rough = (high - low) / 6 or 1
+    """An axis that holds low to high, with a handful of round steps."""
+    rough = (high - low) / 7 or 1
     power = 10 ** math.floor(math.log10(rough))
     step = next(each * power for each in (1, 2, 5, 10) if each * power >= rough)
     ends = math.floor(low / step) * step, math.ceil(high / step) * step
@@ -183,10 +183,10 @@ def silhouette_by_k(results: Results) -> Figure:
             )
     heights = [value for each in series for value in each.y if value is not None]
     y = round_axis("Average silhouette", min(*heights, 0), max(heights) * 1.05, is_bounded=True)
-    note = "Higher is better, and the ring marks the solution that is reported."
+    note = "Higher is better, and the large dot marks the solution that is reported."
     if results.baselines:
-        note += " Clusters worth naming stand well above the broken lines."
-    chart = Chart([*series, _ring(results, results.chosen.silhouette)], _k_axis(results.ks), y)
+        note += " The broken lines show what the same procedure finds in reference data."
+    chart = Chart([*series, _reported(results, results.chosen.silhouette)], _k_axis(results.ks), y)
     return Figure("Silhouette by number of clusters", [chart], note)
 
 
@@ -199,7 +199,7 @@ def elbow(results: Results) -> Figure:
         "Within-cluster SS", list(within.values()), list(within), "ink", "solid", "point", False
     )
     chart = Chart(
-        [line, _ring(results, results.chosen.within_ss)],
+        [line, _reported(results, results.chosen.within_ss)],
         _k_axis(list(within)),
         round_axis("Within-cluster sum of squares", 0, max(within.values()) * 1.05),
     )
@@ -210,8 +210,8 @@ def elbow(results: Results) -> Figure:
     return Figure("Elbow plot", [chart], note)
 
 
-def _ring(results: Results, height: float) -> Series:
-    return Series("Reported", [height], [results.k], mark="ring", in_legend=False)
+def _reported(results: Results, height: float) -> Series:
+    return Series("Reported", [height], [results.k], mark="highlight", in_legend=False)
 
 
 def _k_axis(ks: list[int]) -> Axis:

@@ -11,6 +11,8 @@ ALPHA = 0.05
 # Adjusted Rand indices. These are conventions of ours, and the report says which it applies.
 GOOD_ARI, MODERATE_ARI = Decimal("0.80"), Decimal("0.65")
 
+NARROW_MARGIN = Decimal("0.02")  # of average silhouette
+
 Structure = Literal["none", "weak", "reasonable", "strong"]
 Grade = Literal["good", "moderate", "poor"]
 
@@ -23,6 +25,14 @@ def structure(silhouette: float) -> Structure:
     if printed <= Decimal("0.50"):
         return "weak"
     return "reasonable" if printed <= Decimal("0.70") else "strong"
+
+
+def margin_is_narrow(results: Results) -> bool:
+    """Whether the clusters beat every reference set, but only just."""
+    if not results.baselines or any(results.n_reaching.values()):
+        return False
+    margin = bounded(results.chosen.silhouette).rounded - bounded(results.best_reference).rounded
+    return margin <= NARROW_MARGIN
 
 
 def replication_grade(results: Results) -> Grade | None:

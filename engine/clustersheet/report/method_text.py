@@ -3,7 +3,7 @@
 from clustersheet.analysis import Results
 from clustersheet.report.numbers import count, plain_number
 from clustersheet.report.references import Bibliography
-from clustersheet.report.text import Text, counted, join, say, series, spelled
+from clustersheet.report.text import Text, counted, join, mention, say, series, spelled
 from clustersheet.version import VERSION
 
 SPLITS = {
@@ -14,12 +14,10 @@ SPLITS = {
 
 
 def method_paragraphs(results: Results, sources: Bibliography) -> list[Text]:
-    paragraphs = [
-        join([_sample(results), _scaling(results), _clustering(results, sources)]),
-        join([_baselines(results), _halves(results, sources)]),
-        join([_outcomes(results, sources), _software(results)]),
-    ]
-    return [paragraph for paragraph in paragraphs if paragraph]
+    clustering = join([_sample(results), _scaling(results), _clustering(results, sources)])
+    checks = join([_baselines(results), _halves(results, sources)])
+    *paragraphs, last = filter(None, [clustering, checks, _outcomes(results, sources)])
+    return [*paragraphs, join([last, _software(results)])]
 
 
 def procedure_name(results: Results) -> Text:
@@ -39,7 +37,7 @@ def _sample(results: Results) -> Text:
         "We clustered {n} cases on {some}: {labels}.",
         n=count(results.n),
         some=counted(len(labels), "variable"),
-        labels=series(labels),
+        labels=series([*map(mention, labels)]),
     )
     if not dropped:
         return join([opening, "No case had to be left out for missing values."])
@@ -141,13 +139,21 @@ def _halves(results: Results, sources: Bibliography) -> Text:
                 else ", keeping the whole sample’s scaling",
                 hubert=sources.cite("hubert"),
             ),
-            say(
-                "We repeated this for {splits}.",
-                splits=counted(n_further, "further random split" if replication.split else "split"),
-            )
-            if n_further
-            else "",
+            _repeats(results) if n_further else "",
         ]
+    )
+
+
+def _repeats(results: Results) -> Text:
+    tried, usable = results.options.resamples, len(results.replication.further_aris)
+    noun = "further random split" if results.replication.split else "random split"
+    return say(
+        "We {did} this for {splits}{short}.",
+        did="repeated" if results.replication.split else "did",
+        splits=counted(tried, noun),
+        short=say(", of which {n} left both halves enough distinct cases", n=spelled(usable))
+        if usable < tried
+        else "",
     )
 
 
@@ -160,7 +166,7 @@ def _outcomes(results: Results, sources: Bibliography) -> Text:
         tests.append(
             say(
                 "on {labels} by one-way analysis of variance (ANOVA){welch}",
-                labels=series([each.variable.label for each in numeric]),
+                labels=series([mention(each.variable.label) for each in numeric]),
                 welch=f" and {sources.cite('welch', 'possessive')} test" if with_welch else "",
             )
         )
@@ -168,7 +174,7 @@ def _outcomes(results: Results, sources: Bibliography) -> Text:
         tests.append(
             say(
                 "on {labels} by Pearson’s chi-square test with {cramer} *V*",
-                labels=series([each.variable.label for each in categorical]),
+                labels=series([mention(each.variable.label) for each in categorical]),
                 cramer=sources.cite("cramer", "possessive"),
             )
         )

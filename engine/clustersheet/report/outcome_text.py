@@ -6,7 +6,7 @@ from clustersheet.checks.anova import FTest
 from clustersheet.checks.outcomes import CategoricalOutcome, NumericOutcome
 from clustersheet.report.judgement import ALPHA, differs
 from clustersheet.report.numbers import bounded, count, measured, plain_number, statistic
-from clustersheet.report.text import Text, join, p_is, say, series
+from clustersheet.report.text import Text, join, mention, p_is, say, series
 
 
 def f_test(test: FTest) -> Text:
@@ -45,7 +45,7 @@ def untested_reason(outcome: NumericOutcome | CategoricalOutcome) -> str:
 def _untested(outcome: NumericOutcome | CategoricalOutcome) -> Text:
     return say(
         "The clusters could not be tested on {label}, because {reason}.",
-        label=outcome.variable.label,
+        label=mention(outcome.variable.label),
         reason=untested_reason(outcome),
     )
 
@@ -53,7 +53,7 @@ def _untested(outcome: NumericOutcome | CategoricalOutcome) -> Text:
 def numeric_sentences(results: Results, outcome: NumericOutcome) -> Text:
     if outcome.anova is None or outcome.eta2_interval is None:
         return _untested(outcome)
-    label = outcome.variable.label
+    label = mention(outcome.variable.label)
     present = [(number, group) for number, group in enumerate(outcome.groups, 1) if group.n]
     means = say(
         "{opening} {label} was {means} in Clusters {numbers}, respectively.",
@@ -122,7 +122,7 @@ def categorical_sentences(outcome: CategoricalOutcome, table_number: int | None 
     finding = say(
         "Cluster membership was {negation}significantly associated with {label}, {test}{table}.",
         negation="" if test.p < ALPHA else "not ",
-        label=outcome.variable.label,
+        label=mention(outcome.variable.label),
         test=chi_square_test(outcome),
         table=f" (see Table {table_number})" if table_number else "",
     )

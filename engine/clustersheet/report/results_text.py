@@ -9,10 +9,12 @@ from clustersheet.report import judgement
 from clustersheet.report.method_text import range_tried
 from clustersheet.report.numbers import Number, bounded, count, measured, percent
 from clustersheet.report.references import Bibliography
-from clustersheet.report.text import Piece, Text, counted, join, say, series, spelled
+from clustersheet.report.text import Piece, Text, counted, join, mention, say, series, spelled
 
 MOST_TRAITS = 4  # high or low variables named for one cluster
+LONGEST_PARAGRAPH = 1000  # characters, before each cluster gets one of its own
 
+_MARKED = Number(MARKED, "decimal", 1)
 _STRUCTURES = {
     "none": "no substantial structure",
     "weak": "a weak structure that could be artificial",
@@ -48,7 +50,7 @@ def _silhouette_choice(results: Results) -> Text:
         return say("With {k}, the average silhouette width was {width}.", **pieces)
     rivals = series(
         [
-            say("{width} with {k}", width=bounded(rows[other].silhouette), k=spelled(other))
+            say("{k} gave {width}", width=bounded(rows[other].silhouette), k=spelled(other))
             for other in (k - 1, k + 1)
             if other in rows
         ]
@@ -59,13 +61,12 @@ def _silhouette_choice(results: Results) -> Text:
             "clusters, it was highest with {best} ({top}){close}.",
             best=spelled(best),
             top=(top := bounded(rows[best].silhouette)),
-            close=", though only before rounding" if top.rounded == width.rounded else "",
+            close=", by less than rounding shows" if top.rounded == width.rounded else "",
             **pieces,
         )
     level = [o for o in rows if o != k and bounded(rows[o].silhouette).rounded == width.rounded]
     return say(
-        "The average silhouette width was highest with {k}, at {width}, compared with "
-        "{rivals}.{close}",
+        "The average silhouette width was highest with {k} ({width}); {rivals}.{close}",
         rivals=rivals,
         close=say(
             " To two decimals it was as high with {others}, so it hardly decides between them.",
@@ -96,15 +97,15 @@ def jump_sentence(results: Results) -> Text:
     jump = results.jump
     if jump is None:
         return Text()
-    agrees = jump.k == results.k
-    supported = len(results.ks) > 1 and results.comparison.best_k == results.k
     return say(
-        "The largest jump in the tree’s merge heights, from {low} to {high}, {verb} {k}{instead}.",
+        "The largest jump in the tree’s merge heights, from {low} to {high}, pointed to "
+        "{k}{instead}.",
         low=height(results, jump.low),
         high=height(results, jump.high),
-        verb="also pointed to" if agrees and supported else "pointed to",
         k=counted(jump.k, "cluster"),
-        instead="" if agrees else say(" rather than {k}", k=spelled(results.k)),
+        instead=", the number reported here"
+        if jump.k == results.k
+        else say(" rather than the {k} reported here", k=spelled(results.k)),
     )
 
 
@@ -148,17 +149,12 @@ def reached_sentence(results: Results) -> Text:
     at_any_k = " with any number of clusters tried" if len(results.ks) > 1 else ""
     if not any(reaching.values()):
         return say(
-            "No reference data set reached the observed {observed}{at_any_k}{close}.",
+            "No reference data set reached the observed {observed}{at_any_k}{link} the highest "
+            "was {highest}.",
             observed=observed,
             at_any_k=at_any_k,
-            close=", though the best fell short only before rounding"
-            if any(
-                bounded(width.max).rounded == observed.rounded
-                for each in results.baselines.values()
-                for k, width in each.silhouette.items()
-                if each.n_scored[k]
-            )
-            else "",
+            link=", but the margin was narrow:" if judgement.margin_is_narrow(results) else ";",
+            highest=bounded(results.best_reference),
         )
     tallies = [
         say(
@@ -196,11 +192,11 @@ def _baseline_reading(results: Results) -> str:
     )
 
 
-def profile_sentences(results: Results) -> Text:
+def profile_paragraphs(results: Results) -> list[Text]:
     lead = say(
         "We describe a cluster as high or low on a variable where its mean lay at least "
         "{marked} *SD* from the sample mean.",
-        marked=Number(MARKED, "decimal", 1),
+        marked=_MARKED,
     )
     small = [each.number for each in results.clusters if each.size < SMALL_CLUSTER]
     warning = say(
@@ -210,7 +206,10 @@ def profile_sentences(results: Results) -> Text:
         clusters=join(["Cluster" + "s" * (len(small) > 1), series(list(map(count, small)))]),
     )
     profiles = [_profile(results, cluster) for cluster in results.clusters]
-    return join([lead, *profiles, warning if small else ""])
+    profiles[0] = join([lead, profiles[0]])
+    profiles[-1] = join([profiles[-1], warning if small else ""])
+    together = join(profiles)
+    return [together] if len(str(together)) <= LONGEST_PARAGRAPH else profiles
 
 
 def _profile(results: Results, cluster: Cluster) -> Text:
@@ -219,7 +218,7 @@ def _profile(results: Results, cluster: Cluster) -> Text:
     def trait(variable: int) -> Text:
         return say(
             "{label} (*M* = {mean})",
-            label=results.variable_labels[variable],
+            label=mention(results.variable_labels[variable]),
             mean=measured(cluster.scores[variable].mean, results.overall[variable].sd),
         )
 
@@ -233,8 +232,9 @@ def _profile(results: Results, cluster: Cluster) -> Text:
         if traits:
             sides.append(say("{word} on {traits}", word=word, traits=series(traits)))
     if not sides:
-        only = len(cluster.z) == 1
-        sides = [say("neither high nor low on {what}", what=trait(0) if only else "any variable")]
+        near = "within {marked} *SD* of the sample mean on {what}"
+        what = trait(0) if len(cluster.z) == 1 else "every variable"
+        sides = [say(near, marked=_MARKED, what=what)]
     return say(
         "Cluster {number} (“{name}”; *n* = {size}, {share}) was {profile}.",
         number=count(cluster.number),
@@ -330,12 +330,14 @@ def equation_form(results: Results) -> Text:
         if each.n_scored[k]
     ]
     parts += [
-        say("{label} η² = {eta2}", label=each.variable.label, eta2=bounded(each.anova.eta2))
+        say(
+            "{label} η² = {eta2}", label=mention(each.variable.label), eta2=bounded(each.anova.eta2)
+        )
         for each in results.numeric_outcomes
         if each.anova
     ]
     parts += [
-        say("{label} *V* = {v}", label=each.variable.label, v=bounded(each.test.cramers_v))
+        say("{label} *V* = {v}", label=mention(each.variable.label), v=bounded(each.test.cramers_v))
         for each in results.categorical_outcomes
         if each.test
     ]

@@ -11,7 +11,19 @@ from clustersheet.report import judgement
 from clustersheet.report.blocks import Block, Column, Heading, Notice, Paragraph, Row, Table, Tone
 from clustersheet.report.numbers import bounded, count, percent
 from clustersheet.report.outcome_text import untested_reason
-from clustersheet.report.text import Piece, Span, Text, counted, join, p_is, say, series, spelled
+from clustersheet.report.text import (
+    Piece,
+    Span,
+    Text,
+    capitalized,
+    counted,
+    join,
+    mention,
+    p_is,
+    say,
+    series,
+    spelled,
+)
 from clustersheet.version import VERSION
 
 MOST_LISTED = 6  # variables named in the opening line
@@ -46,7 +58,7 @@ def _scope(results: Results) -> Text:
         "From {source}: {n} cases, clustered on {variables}.",
         source=results.source_name,
         n=count(results.n),
-        variables=series(labels)
+        variables=series([*map(mention, labels)])
         if len(labels) <= MOST_LISTED
         else counted(len(labels), "variable"),
     )
@@ -60,11 +72,13 @@ def headline(results: Results) -> Notice:
     clusters = counted(results.k, "cluster")
     band = judgement.structure(results.chosen.silhouette)
     grade = judgement.replication_grade(results)
+    narrow, smallest = judgement.margin_is_narrow(results), results.chosen.smallest_n
     doubts = {
         "they are barely separated": band == "none",
         "shuffled data can split as cleanly": results.n_reaching.get("shuffled", 0) > 0,
+        "they are only slightly clearer than clusters in random data": narrow,
         "they did not come back in each half of the data": grade == "poor",
-        f"not all of them have {SMALL_CLUSTER} cases": results.chosen.smallest_n < SMALL_CLUSTER,
+        f"the smallest has only {counted(smallest, 'case')}": smallest < SMALL_CLUSTER,
         "they were not fully checked": grade is None or not results.baselines_can_judge,
     }
     tone: Tone
@@ -84,7 +98,7 @@ def headline(results: Results) -> Notice:
         tone = "good" if band != "weak" and grade == "good" else "caution"
         separated = {"weak": "overlap", "reasonable": "are fairly well separated"}
         lead = say(
-            "The cases fall into {clusters} that {separated}.",
+            "The cases were sorted into {clusters}, which {separated}.",
             clusters=clusters,
             separated=separated.get(band, "are well separated"),
         )
@@ -136,7 +150,7 @@ def _separation(results: Results) -> Answer:
         "strong": ("Yes", "above .70 is strong"),
     }[judgement.structure(results.chosen.silhouette)]
     reason = say(
-        "The average silhouette (1 = far apart, 0 = no gap) is {width}; {band}.",
+        "Their silhouette (0 = no gap, 1 = far apart) is {width}; {band}.",
         width=bounded(results.chosen.silhouette),
         band=band,
     )
@@ -149,36 +163,41 @@ def _number(results: Results) -> Answer:
     if results.jump:
         votes["the tree"] = results.jump.k
     support = [vote == k for vote in votes.values()]
-    at_edge = len(ks) > 1 and best == k and (k == ks[-1] or k == ks[0] > 2)
-    answer = "Likely" if all(support) and len(support) > 1 and not at_edge else "Unclear"
-    if results.verdict is False or not any(support):
-        answer = "Doubtful"
-    opinions = [say("{who} favors {k}", who=who, k=spelled(vote)) for who, vote in votes.items()]
-    reason = say(
-        "{opening} {opinions}.{edge}",
-        opening="You set it;" if results.options.k or len(ks) == 1 else "Here",
-        opinions=series(opinions),
-        edge=" That is at the edge of the range tried."
-        if at_edge
-        else " Neither can favor one."
-        if set(votes.values()) == {2} and len(votes) > 1
-        else "",
-    )
+    unanimous = len(votes) > 1 and all(support)
+    if unanimous:
+        opinions = say("the silhouette and the tree both favor {k}", k=spelled(k))
+    else:
+        opinions = series([say(f"{who} favors {{k}}", k=spelled(k)) for who, k in votes.items()])
+    if results.verdict is False:
+        answer, doubt = "Doubtful", ", but there may be no groups at all"
+    elif not unanimous:
+        answer, doubt = "Unclear" if any(support) else "Doubtful", ""
+    elif k == 2:
+        answer, doubt = "Possibly", ", but cannot test whether one is enough"
+    elif k in (ks[0], ks[-1]):
+        answer, doubt = "Possibly", f", but it is the {'fewest' if k == ks[0] else 'most'} tried"
+    else:
+        answer, doubt = "Likely", ""
+    opening = "You set it; " if results.options.k or len(ks) == 1 else ""
+    reason = capitalized(f"{opening}{opinions}{doubt}.")
     return say("Is {k} the best number?", k=spelled(k)), answer, reason
 
 
 def _baselines(results: Results) -> Answer:
     question = "Are they clearer than in random data?"
     if not results.baselines_can_judge:
-        reason = "Too few random data sets were asked for." if results.baselines else "Skipped."
-        return question, "Not tested", reason
+        why = "Too few random data sets were asked for." if results.baselines else "Skipped."
+        return question, "Not tested", why
     reaching, n_sets = results.n_reaching, count(results.options.null_sets)
     tallies = [
-        say("{some} of {sets} {kind}", some=count(some) if some else "none", sets=n_sets, kind=kind)
+        say("{some} of {sets} {kind}", some=count(some), sets=n_sets, kind=kind)
         for kind, some in reaching.items()
     ]
     answer = "No" if results.verdict is False else "Partly" if any(reaching.values()) else "Yes"
-    return question, answer, say("As clear in {tallies} data sets.", tallies=series(tallies))
+    if judgement.margin_is_narrow(results):
+        answer = "Only just"
+    reason = say("Random data sets that split as cleanly: {tallies}.", tallies=join(tallies, ", "))
+    return question, answer, reason
 
 
 def _halves(results: Results) -> Answer:
@@ -187,7 +206,7 @@ def _halves(results: Results) -> Answer:
         return question, "Not tested", "Half of the data has too few distinct cases."
     n_further = len(results.replication.further_aris)
     reason = say(
-        "Agreement (1 = full, 0 = chance) is {typically}{ari} {over}.",
+        "Agreement (0 = chance, 1 = full) is {typically}{ari} {over}.",
         typically="typically " * (n_further > 1),
         ari=bounded(results.replication.typical_ari or 0),
         over=say("over {n} splits", n=count(n_further)) if n_further > 1 else "in one split",
@@ -196,7 +215,7 @@ def _halves(results: Results) -> Answer:
 
 
 def _outcome(outcome: OutcomeResult) -> Answer:
-    question = say("Do they differ on {label}?", label=outcome.variable.label)
+    question = say("Do they differ on {label}?", label=mention(outcome.variable.label))
     if isinstance(outcome, NumericOutcome) and outcome.anova:
         verdict = judgement.differs(outcome)
         reason = say(
@@ -210,7 +229,7 @@ def _outcome(outcome: OutcomeResult) -> Answer:
     if not isinstance(outcome, NumericOutcome) and outcome.test:
         test = outcome.test
         reason = say(
-            "The association (1 = complete, 0 = none) is {v}, {p}{doubt}.",
+            "The association (0 = none, 1 = complete) is {v}, {p}{doubt}.",
             v=bounded(test.cramers_v),
             p=p_is(test.p),
             doubt=", from rather few cases" * test.is_doubtful,

@@ -1,5 +1,6 @@
 """Text made of runs, so that symbols can be italic and numbers stay numbers until shown."""
 
+import re
 import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -90,6 +91,11 @@ def spelled(number: int) -> Piece:
 
 def counted(number: int, noun: str, *, words: bool = True) -> Text:
     return join([spelled(number) if words else count(number), noun + "s" * (number != 1)])
+
+
+def mention(label: str) -> str:
+    """A label inside a sentence. One that is a sentence itself, like a survey item, is quoted."""
+    return f"“{label}”" if len(label.split()) > 5 or re.search(r"[,;:?!]|\.( |$)", label) else label
 
 
 def p_is(value: float) -> Text:
