@@ -15,6 +15,8 @@ _MISSING_WORDS = {".", "na", "n/a", "n.a.", "<na>", "nan", "null", "missing"}
 # As a category, each of these could be an answer.
 _NO_NUMBER_WORDS = {"none", "-", "--", "–", "—", "?"}
 
+# Typeset minus signs, and the full-width forms of East Asian keyboards.
+_TO_ASCII = {ord("−"): "-", ord("–"): "-", **{0xFEE0 + code: chr(code) for code in range(33, 127)}}
 _CURRENCY = "[$€£¥₹]"
 _DRESSED = re.compile(
     rf"'?(?P<sign>[-+]?)\s*(?:{_CURRENCY}\s*(?P<late_sign>-?))?"
@@ -79,7 +81,7 @@ def _as_excel_keeps(value: float) -> float | None:
 
 @lru_cache(maxsize=4096)
 def _text_readings(text: str) -> Readings:
-    text = " ".join(text.lower().replace("−", "-").replace("–", "-").split())
+    text = " ".join(text.translate(_TO_ASCII).lower().split())
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
     parts = _DRESSED.fullmatch(text)

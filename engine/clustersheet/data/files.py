@@ -43,7 +43,7 @@ def read_delimited(name: str, content: bytes, encoding: str | None) -> Grid:
     """Comma-, semicolon-, tab- or bar-separated text, with rows numbered as Excel shows them."""
     import clevercsv  # slow to load, and workbooks do not need it
 
-    text = _decode(name, content, encoding).removeprefix("\ufeff")
+    text = _decode(name, content, encoding).removeprefix("\ufeff").replace("\0", "")
     if declared := re.match(r'"?sep=(.)"?[ ,;\t]*(?:\r\n?|\n)', text):
         delimiter, text = declared[1], text[declared.end() :]
     else:

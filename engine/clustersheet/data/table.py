@@ -8,11 +8,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from clustersheet.data.cells import is_missing, readings
-from clustersheet.data.grid import Cell, Grid, cell_text, column_index, column_letter, is_blank
+from clustersheet.data.grid import UNCALCULATED, Cell, Grid, cell_text, column_index, column_letter, is_blank
 from clustersheet.errors import DataError, listed, quoted
 from clustersheet.options import fold
 
 ROWS_TO_SEARCH = 60  # for the header
+MOST_SUBHEADERS = 2
 
 _LETTERS = re.compile(r"(?:(?P<sheet>.+)!)?(?P<first>[A-Z]{1,3})(?::(?P<last>[A-Z]{1,3}))?")
 
@@ -69,7 +70,7 @@ class Table:
         """The columns meant by a header name, a letter, or a range of letters such as B:D."""
         for matches in (
             [column for column in self.columns if column.name == reference],
-            [column for column in self.columns if fold(column.header) == fold(reference)],
+            [column for column in self.columns if _key(column.header) == _key(reference)],
         ):
             if len(matches) > 1:
                 raise DataError(
@@ -122,7 +123,7 @@ def find_table(grid: Grid, wanted: Collection[str] = ()) -> Table:
         for column in range(width)
         if not all(is_blank(grid.cell(row, column)) for row in (first, *rows))
     ]
-    rows = _with_unanswered(grid, _without_footnotes(grid, rows, in_use), in_use)
+    rows = _with_unanswered(grid, _without_notes(grid, rows, in_use), in_use)
     return Table(grid, header_row, _columns(header, in_use), rows)
 
 
@@ -141,10 +142,15 @@ def _with_unanswered(grid: Grid, rows: list[int], in_use: list[int]) -> list[int
     return [row for row in between if row in filled or len(grid.rows[row]) > 1]
 
 
+def _key(header: str) -> str:
+    """Study Hours is study_hours."""
+    return fold(header.replace("_", " "))
+
+
 def _row_with_names(grid: Grid, top: list[int], wanted: Collection[str]) -> int | None:
     # Short capitals may be column letters, and would be found among grades or group codes.
-    names = {fold(name) for name in wanted if not re.fullmatch("[A-Z]{1,2}", name)}
-    hits = [len(names & {fold(cell_text(cell)) for cell in grid.rows[row]}) for row in top]
+    names = {_key(name) for name in wanted if not re.fullmatch("[A-Z]{1,2}", name)}
+    hits = [len(names & {_key(cell_text(cell)) for cell in grid.rows[row]}) for row in top]
     return top[hits.index(max(hits))] if max(hits) else None
 
 
@@ -188,19 +194,39 @@ def _refuse_overlong_rows(grid: Grid, width: int, rows: list[int]) -> None:
             )
 
 
-def _without_footnotes(grid: Grid, rows: list[int], in_use: list[int]) -> list[int]:
-    """Drop lines of text that stand alone under the table, after an empty row."""
+def _without_notes(grid: Grid, rows: list[int], in_use: list[int]) -> list[int]:
+    """Drop second headers (units, a survey's questions) and the footnotes under the table."""
+    if len(in_use) == 1:
+        return rows
+    sample = rows[MOST_SUBHEADERS:ROWS_TO_SEARCH]
+    numeric = [
+        column
+        for column in in_use
+        if 2 * sum(readings(grid.cell(row, column)).is_number for row in sample) > len(sample)
+    ]
 
-    def is_note(row: int) -> bool:
+    def is_words(row: int) -> bool:
+        """No number anywhere, and words where the cases have numbers."""
+        cells = grid.rows[row]
+        return not any(readings(cell).is_number or cell is UNCALCULATED for cell in cells) and any(
+            not is_missing(grid.cell(row, column)) for column in numeric
+        )
+
+    def is_lone_remark(row: int) -> bool:
         first = grid.cell(row, in_use[0])
-        is_prose = isinstance(first, str) and " " in first.strip()
-        return len(in_use) > 1 and is_prose and _n_filled(grid.rows[row]) == 1
+        return isinstance(first, str) and " " in first.strip() and _n_filled(grid.rows[row]) == 1
 
-    n_notes = next((n for n, row in enumerate(reversed(rows)) if not is_note(row)), len(rows))
-    for place in range(max(len(rows) - n_notes, 1), len(rows)):
-        if rows[place] > rows[place - 1] + 1:
-            return rows[:place]
-    return rows
+    start, stop = 0, len(rows)
+    while start < min(MOST_SUBHEADERS, stop) and is_words(rows[start]):
+        start += 1
+    for place in range(len(rows) - 1, start, -1):
+        if is_words(rows[place]) and _n_filled(grid.rows[rows[place]]) == 1:
+            stop = place
+        elif not is_lone_remark(rows[place]):
+            break
+        elif rows[place] > rows[place - 1] + 1:  # without a gap, it could be a case's name
+            stop = place
+    return rows[start:stop]
 
 
 def _columns(header: Sequence[Cell], in_use: Sequence[int]) -> tuple[Column, ...]:
