@@ -72,7 +72,7 @@ def compare(points: Points, fit: Fit) -> Comparison:
     candidates = {}
     for (k, solution), average in zip(fit.solutions.items(), widths.averages, strict=True):
         within = within_ss(points, solution.labels)
-        smallest = int(points.weights[solution.labels == k - 1].sum())
+        smallest = int(np.bincount(solution.labels, points.weights)[-1])
         candidates[k] = Candidate(k, float(average), within, 1 - within / total, smallest)
     return Comparison(candidates, widths, total)
 

@@ -17,6 +17,7 @@ from clustersheet.arrays import Floats, Ints
 from clustersheet.data.canonical import Points
 from clustersheet.methods.compiled import (
     coordinates,
+    inlined,
     kernel,
     squared_distances,
     summing_kernel,
@@ -37,22 +38,55 @@ class Silhouettes:
 
 def silhouettes(points: Points, partitions: Ints) -> Silhouettes:
     """Euclidean silhouettes for each row of labels. A case alone in its cluster gets 0."""
-    order = np.lexsort(partitions[::-1].astype(np.uint16))
-    ks = partitions.max(axis=1) + 1
-    # The clusters of all partitions are numbered in one series, to share one table of totals.
-    first_cluster = np.concatenate([[0], np.cumsum(ks)])
-    clusters = np.ascontiguousarray(partitions.T[order] + first_cluster[:-1])
-    changes = np.flatnonzero((clusters[1:] != clusters[:-1]).any(axis=1)) + 1
-    cell_edges = np.concatenate([[0], changes, [len(points)]])
+    order, first_cluster, cell_edges, clusters = _sort_into_cells(partitions)
     at, weights = coordinates(points.values[order]), points.weights[order].astype(np.float64)
-
-    totals = np.zeros((len(points), first_cluster[-1]))
+    totals = np.zeros((first_cluster[-1], len(points)))
     # A call for each strip lets Ctrl-C through on large data.
     for start in range(0, len(points), STRIP):
         stop = min(start + STRIP, len(points))
         _add_strip(at, weights, cell_edges, clusters, start, stop, totals)
-    widths, neighbors = _widths(totals, weights, clusters, first_cluster, order)
+    widths, neighbors = _widths(totals, weights, cell_edges, clusters, first_cluster, order)
     return Silhouettes(widths, neighbors, (widths * points.weights).sum(axis=1) / points.n_cases)
+
+
+@kernel
+def _sort_into_cells(partitions: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """The points' order, where each cell starts in it, and each cell's cluster in each partition.
+
+    The clusters of all partitions are numbered in one series, so that they share a table of
+    totals. The second result says where each partition's numbers start.
+    """
+    n_partitions, n_points = partitions.shape
+    first_cluster, order = np.zeros(n_partitions + 1, np.int64), np.arange(n_points)
+    for partition in range(n_partitions):
+        k = max(partitions[partition]) + 1
+        first_cluster[partition + 1] = first_cluster[partition] + k
+        order = _stably_sorted(order, partitions[partition], k)
+    edges, clusters = np.empty(n_points + 1, np.int64), np.empty((n_points, n_partitions), np.int64)
+    n_cells = 0
+    for place, point in enumerate(order):
+        is_new = place == 0
+        for partition in range(n_partitions):
+            clusters[n_cells, partition] = first_cluster[partition] + partitions[partition, point]
+            is_new |= partitions[partition, point] != partitions[partition, order[place - 1]]
+        edges[n_cells] = place
+        n_cells += is_new
+    edges[n_cells] = n_points
+    return order, first_cluster, edges[: n_cells + 1], clusters[:n_cells]
+
+
+@kernel
+def _stably_sorted(order: Ints, labels: Ints, k: int) -> Ints:
+    """A counting sort."""
+    next_place, result = np.zeros(k + 1, np.int64), np.empty(len(order), np.int64)
+    for label in labels:
+        next_place[label + 1] += 1
+    for label in range(k):
+        next_place[label + 1] += next_place[label]
+    for point in order:
+        result[next_place[labels[point]]] = point
+        next_place[labels[point]] += 1
+    return result
 
 
 @summing_kernel
@@ -66,60 +100,77 @@ def _add_strip(
     totals: Floats,
 ) -> None:
     """Add to `totals` every pair whose later point lies from `start` to `stop`, both ways."""
-    squares, from_cell = np.empty(STRIP), np.zeros(STRIP)
-    first_cell = 0
-    while cell_edges[first_cell + 1] <= start:
-        first_cell += 1
-    cell = 0
-    while cell_edges[cell] < stop:
-        for point in range(cell_edges[cell], min(cell_edges[cell + 1], stop)):
-            later = max(start, point + 1)
-            squared_distances(at, point, at, later, stop, squares)
-            weight, other = weights[point], max(cell, first_cell)
-            while cell_edges[other] < stop:
-                begin, end = max(cell_edges[other], later), min(cell_edges[other + 1], stop)
-                source, target, place = (
-                    unsigned(begin - later),
-                    unsigned(begin),
-                    unsigned(begin - start),
-                )
-                to_other = 0.0
-                for offset in range(unsigned(end - begin)):
-                    distance = np.sqrt(squares[source + offset])
-                    to_other += distance * weights[target + offset]
+    first_cell = last_cell = 0
+    while cell_edges[last_cell] < stop:
+        first_cell = last_cell if cell_edges[last_cell] <= start else first_cell
+        last_cell += 1
+    distances, from_cell = np.empty(STRIP), np.zeros(STRIP)
+    to_cells = np.empty((last_cell - first_cell, STRIP))
+    for cell in range(last_cell):
+        others = range(max(cell, first_cell), last_cell)
+        cell_stop = min(cell_edges[cell + 1], stop)
+        for batch in range(cell_edges[cell], cell_stop, STRIP):
+            batch_stop = min(batch + STRIP, cell_stop)
+            for point in range(batch, batch_stop):
+                later, weight = max(start, point + 1), weights[point]
+                squared_distances(at, point, at, later, stop, distances)
+                target, place = unsigned(later), unsigned(later - start)
+                for offset in range(unsigned(stop - later)):
+                    distance = np.sqrt(distances[offset])
                     from_cell[place + offset] += distance * weight
-                for partition in range(clusters.shape[1]):
-                    totals[point, unsigned(clusters[cell_edges[other], partition])] += to_other
-                other += 1
-        for point in range(max(start, cell_edges[cell]), stop):
-            for partition in range(clusters.shape[1]):
-                cluster = unsigned(clusters[cell_edges[cell], partition])
-                totals[point, cluster] += from_cell[point - start]
-            from_cell[point - start] = 0.0
-        cell += 1
+                    distances[offset] = distance * weights[target + offset]
+                for other in others:
+                    begin, end = max(cell_edges[other], later), min(cell_edges[other + 1], stop)
+                    total = 0.0
+                    for offset in range(unsigned(begin - later), unsigned(end - later)):
+                        total += distances[offset]
+                    to_cells[other - first_cell, point - batch] = total
+            for other in others:
+                _hand_out(to_cells[other - first_cell], clusters[other], batch, batch_stop, totals)
+        _hand_out(from_cell, clusters[cell], start, stop, totals)
+        from_cell[:] = 0
+
+
+@inlined
+def _hand_out(sums: Floats, clusters: Ints, start: int, stop: int, totals: Floats) -> None:
+    """Add some points' sums for one cell to their totals for each cluster that holds the cell."""
+    first = unsigned(start)
+    for cluster in clusters:
+        row = unsigned(cluster)
+        for offset in range(unsigned(stop - start)):
+            totals[row, first + offset] += sums[offset]
 
 
 @kernel
 def _widths(
-    totals: Floats, weights: Floats, clusters: Ints, first_cluster: Ints, order: Ints
+    totals: Floats,
+    weights: Floats,
+    cell_edges: Ints,
+    clusters: Ints,
+    first_cluster: Ints,
+    order: Ints,
 ) -> tuple[Floats, Ints]:
     """Widths and neighbors from the total distances, with the points back in their order."""
-    n_points, n_partitions = clusters.shape
-    sizes = np.zeros(totals.shape[1])
-    for point in range(n_points):
-        for partition in range(n_partitions):
-            sizes[clusters[point, partition]] += weights[point]
-    widths = np.zeros((n_partitions, n_points))
-    neighbors = np.empty((n_partitions, n_points), np.int64)
-    for point in range(n_points):
-        for partition in range(n_partitions):
-            own, neighbor, outside = clusters[point, partition], -1, np.inf
-            for cluster in range(first_cluster[partition], first_cluster[partition + 1]):
-                mean = totals[point, cluster] / sizes[cluster]
-                if cluster != own and mean < outside:
-                    neighbor, outside = cluster, mean
-            neighbors[partition, order[point]] = neighbor - first_cluster[partition]
-            inside = totals[point, own] / (sizes[own] - 1)
-            if sizes[own] > 1 and inside != outside:
-                widths[partition, order[point]] = (outside - inside) / max(inside, outside)
+    n_cells, n_partitions = clusters.shape
+    sizes = np.zeros(len(totals))
+    for cell in range(n_cells):
+        size = sum(weights[cell_edges[cell] : cell_edges[cell + 1]])
+        for cluster in clusters[cell]:
+            sizes[cluster] += size
+    widths = np.zeros((n_partitions, len(order)))
+    neighbors = np.empty((n_partitions, len(order)), np.int64)
+    for partition in range(n_partitions):
+        first, last = first_cluster[partition], first_cluster[partition + 1]
+        for cell in range(n_cells):
+            own = clusters[cell, partition]
+            for point in range(cell_edges[cell], cell_edges[cell + 1]):
+                neighbor, outside = -1, np.inf
+                for cluster in range(first, last):
+                    mean = totals[cluster, point] / sizes[cluster]
+                    if cluster != own and mean < outside:
+                        neighbor, outside = cluster, mean
+                neighbors[partition, order[point]] = neighbor - first
+                inside = totals[own, point] / (sizes[own] - 1)
+                if sizes[own] > 1 and inside != outside:
+                    widths[partition, order[point]] = (outside - inside) / max(inside, outside)
     return widths, neighbors

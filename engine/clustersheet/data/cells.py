@@ -40,6 +40,7 @@ class Readings(NamedTuple):
         return self.point is not None or self.comma is not None
 
 
+_NUMBER_TYPES = (float, int, numbers.Real, Decimal)  # the commonest first
 _NOT_A_NUMBER = Readings(None, None)
 
 
@@ -59,7 +60,7 @@ def is_missing(cell: Cell, *, numeric: bool = True) -> bool:
 def readings(cell: Cell) -> Readings:
     if isinstance(cell, str):
         return _text_readings(cell)
-    if isinstance(cell, float | numbers.Real | Decimal) and not isinstance(cell, bool):
+    if isinstance(cell, _NUMBER_TYPES) and not isinstance(cell, bool):
         value = _as_excel_keeps(float(cell))
         return Readings(value, value)
     return _NOT_A_NUMBER

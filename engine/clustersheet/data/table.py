@@ -8,7 +8,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from clustersheet.data.cells import is_missing, readings
-from clustersheet.data.grid import UNCALCULATED, Cell, Grid, cell_text, column_index, column_letter, is_blank
+from clustersheet.data.grid import (
+    UNCALCULATED,
+    Cell,
+    Grid,
+    cell_text,
+    column_index,
+    column_letter,
+    is_blank,
+)
 from clustersheet.errors import DataError, listed, quoted
 from clustersheet.options import fold
 

@@ -46,8 +46,8 @@ class ColumnReader:
     def numbers(self, column: Column) -> Floats:
         """The column's values, NaN where one is missing. Anything else is an error."""
         values = self.written_numbers(column)
-        for case, each in enumerate(self._readings(column)):
-            if each and not abs(values[case]) < LARGEST:
+        for case in np.flatnonzero(~(abs(values) < LARGEST)).tolist():
+            if self._readings(column)[case]:
                 raise self._not_a_number(case, column)
         self._refuse_mixed_percentages(column, values)
         codes = [readings(code).point for code in self._codes[column]]
@@ -58,10 +58,11 @@ class ColumnReader:
         """What each cell says, missing codes and all; NaN where it is not a number."""
         found = self._readings(column)
         mark = self._decimal_mark(column, found)
-        values = [each and (each.comma if mark == "comma" else each.point) for each in found]
         if mark == "either":
-            values = [e and (e.comma if e.point is None else e.point) for e in found]
-        return np.array([math.nan if value is None else value for value in values], np.float64)
+            values = [each and (each.comma if each.point is None else each.point) for each in found]
+        else:
+            values = [each and getattr(each, mark) for each in found]
+        return np.array(values, np.float64)  # None becomes NaN
 
     def categories(self, column: Column) -> Categories:
         """Levels in sorted order. Spellings that differ in case or spaces are one level."""

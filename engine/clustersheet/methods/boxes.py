@@ -7,7 +7,7 @@ import numpy as np
 from clustersheet.arrays import Floats, Ints
 from clustersheet.methods.compiled import inlined, kernel, unsigned
 
-LEAF_SIZE = 96
+LEAF_SIZE = 256  # large, since scanning a leaf is quick and testing a box is not
 
 
 class Boxes(NamedTuple):

@@ -24,7 +24,7 @@ class Hierarchical:
         refined = lloyd(points, cuts) if self.procedure.kmeans else cuts
         solutions = {}
         for k, cut, labels in zip(ks, cuts, refined, strict=True):
-            rank = size_ranks(labels, points.weights)
+            rank = size_ranks(labels, points.weights, k)
             ranked = rank[labels]
             solutions[k] = Solution(ranked, partial(_place, points, ranked), rank[cut])
         return Fit(solutions, tree)

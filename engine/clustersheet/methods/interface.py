@@ -12,6 +12,7 @@ import numpy as np
 
 from clustersheet.arrays import Floats, Ints
 from clustersheet.data.canonical import Points
+from clustersheet.methods.compiled import kernel
 from clustersheet.methods.tree import Tree
 
 
@@ -52,9 +53,17 @@ class Method(Protocol):
         """
 
 
-def size_ranks(labels: Ints, weights: Ints) -> Ints:
+@kernel
+def size_ranks(labels: Ints, weights: Ints, k: int) -> Ints:
     """Each label's place by size. Of two equal clusters, the one with the earlier point leads."""
-    sizes = np.bincount(labels, weights)
-    first_point = np.full(len(sizes), len(labels))
-    np.minimum.at(first_point, labels, np.arange(len(labels)))
-    return np.argsort(np.lexsort((first_point, -sizes)))
+    sizes, first_point, ranks = np.zeros(k, np.int64), np.zeros(k, np.int64), np.zeros(k, np.int64)
+    for point in range(len(labels) - 1, -1, -1):
+        sizes[labels[point]] += weights[point]
+        first_point[labels[point]] = point
+    for label in range(k):
+        for rival in range(k):
+            earlier = first_point[rival] < first_point[label]
+            ranks[label] += sizes[rival] > sizes[label] or (
+                sizes[rival] == sizes[label] and earlier
+            )
+    return ranks

@@ -11,7 +11,7 @@ import numpy as np
 from clustersheet.arrays import Floats, Ints
 from clustersheet.data.canonical import Points
 from clustersheet.errors import DataError
-from clustersheet.methods.compiled import coordinates, kernel, squared_distances, unsigned
+from clustersheet.methods.compiled import coordinates, inlined, kernel, squared_distances, unsigned
 
 MOST_PASSES = 100_000
 BLOCK = 256  # points compared at a time, so that their distances stay in the fastest cache
@@ -21,7 +21,7 @@ def lloyd(points: Points, starts: Ints) -> Ints:
     """Refine each row of labels, in which every label from 0 to k − 1 must occur."""
     labels, at = starts.copy(), coordinates(points.values)
     for row in labels:
-        if not _refine(at, points.weights, row, int(row.max()) + 1):
+        if not _refine(at, points.weights, row):
             raise DataError(
                 "k-means did not settle, because some cases differ by no more than rounding "
                 "error. Round the data to the digits that were measured."
@@ -31,12 +31,12 @@ def lloyd(points: Points, starts: Ints) -> Ints:
 
 def centers_of(points: Points, labels: Ints) -> Floats:
     """The mean of each cluster, a row for each."""
-    return _centers(points.values, points.weights, labels, int(labels.max()) + 1)
+    return _centers(points.values, points.weights, labels)
 
 
 def within_ss(points: Points, labels: Ints) -> float:
     """The sum over cases of the squared distance to their cluster's mean."""
-    return _sum_of_squares(points.values, points.weights, labels, centers_of(points, labels))
+    return _sum_of_squares(points.values, points.weights, labels)
 
 
 def nearest_center(centers: Floats, cases: Floats) -> Ints:
@@ -47,7 +47,8 @@ def nearest_center(centers: Floats, cases: Floats) -> Ints:
 
 
 @kernel
-def _refine(at: Floats, weights: Ints, labels: Ints, k: int) -> bool:
+def _refine(at: Floats, weights: Ints, labels: Ints) -> bool:
+    k = max(labels) + 1
     sums, sizes, centers = np.zeros((len(at), k)), np.zeros(k), np.empty((len(at), k))
     for point in range(len(labels)):
         _tally(at, point, weights[point], labels[point], sums, sizes)
@@ -103,7 +104,7 @@ def _move(
     return moved
 
 
-@kernel
+@inlined
 def _tally(at: Floats, point: int, weight: int, cluster: int, sums: Floats, sizes: Floats) -> None:
     sizes[cluster] += weight
     for variable in range(len(at)):
@@ -121,7 +122,8 @@ def _farthest_with_company(weights: Ints, labels: Ints, sizes: Floats, squares: 
 
 
 @kernel
-def _centers(values: Floats, weights: Ints, labels: Ints, k: int) -> Floats:
+def _centers(values: Floats, weights: Ints, labels: Ints) -> Floats:
+    k = max(labels) + 1
     centers, sizes = np.zeros((k, values.shape[1])), np.zeros(k)
     for point, cluster in enumerate(labels):
         sizes[cluster] += weights[point]
@@ -134,8 +136,8 @@ def _centers(values: Floats, weights: Ints, labels: Ints, k: int) -> Floats:
 
 
 @kernel
-def _sum_of_squares(values: Floats, weights: Ints, labels: Ints, centers: Floats) -> float:
-    total = 0.0
+def _sum_of_squares(values: Floats, weights: Ints, labels: Ints) -> float:
+    centers, total = _centers(values, weights, labels), 0.0
     for point, cluster in enumerate(labels):
         square = 0.0
         for variable in range(values.shape[1]):

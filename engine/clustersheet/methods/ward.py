@@ -23,7 +23,8 @@ from clustersheet.methods.compiled import coordinates, inlined, kernel, squared_
 from clustersheet.methods.tree import Tree
 
 # Merges leave gaps in the boxes, so these are rebuilt when this share of the clusters is left.
-REBUILD_AT = 0.6
+REBUILD_AT = 0.7
+FEW_CLUSTERS = 32  # no longer worth a rebuild
 
 
 def ward_tree(points: Points) -> Tree:
@@ -43,7 +44,7 @@ def _all_merges(centers: Floats, sizes: Floats) -> tuple[Ints, Floats]:
     while left > 1:
         boxes = build_boxes(centers, sizes)
         centers, sizes, members = _arrange(centers, sizes, members, boxes.order)
-        target = int(left * REBUILD_AT) if left > LEAF_SIZE // 3 else 1
+        target = int(left * REBUILD_AT) if left > FEW_CLUSTERS else 1
         batch = slice(n_points - left, n_points - target)
         _follow_chain(centers, sizes, members, boxes, pairs[batch], costs[batch])
         left = target
