@@ -79,6 +79,8 @@ def check_outcome(outcome: Outcome, rows: Ints, cases: Floats, labels: Ints) -> 
     k = int(labels.max()) + 1
     if isinstance(outcome.values, Categories):
         codes, levels = outcome.values.codes[rows], outcome.values.levels
+        if any(_recodes(codes[codes >= 0], variable) for variable in cases[codes >= 0].T):
+            raise _circular(outcome)
         counts = crosstab(labels[codes >= 0], codes[codes >= 0], (k, len(levels)))
         seen = np.flatnonzero(counts.any(axis=0))
         names = tuple(levels[level] for level in seen)
@@ -96,13 +98,25 @@ def check_outcome(outcome: Outcome, rows: Ints, cases: Floats, labels: Ints) -> 
     precise = anova.describe_groups(shifted, labels, k)
     test, prediction = anova.one_way(precise), predict(shifted, cases, labels)
     if prediction and prediction.r2_scales > 1 - EXACT and len(values) > cases.shape[1] + 5:
-        raise DataError(
-            f"The outcome in {outcome.column} ({outcome.column.letter}) is a copy, sum or mean "
-            "of clustering variables, so testing it would be circular. Leave it out."
-        )
+        raise _circular(outcome)
     interval = anova.eta2_interval(test) if test else None
     return NumericOutcome(
         outcome, overall, groups, test, interval, anova.welch(precise), prediction
+    )
+
+
+def _recodes(codes: Ints, variable: Floats) -> bool:
+    """Whether categories, some of them shared, are just other names for a variable's values."""
+    n_levels = len(np.unique(codes))
+    if not 1 < n_levels == len(np.unique(variable)) < len(codes) / 2:
+        return False
+    return len(np.unique(np.column_stack([codes, variable]), axis=0)) == n_levels
+
+
+def _circular(outcome: Outcome) -> DataError:
+    return DataError(
+        f"The outcome in {outcome.column} ({outcome.column.letter}) is a copy, recoding, sum or "
+        "mean of clustering variables, so testing it would be circular. Leave it out."
     )
 
 

@@ -28,7 +28,7 @@ def refuse_missing_codes(table: Table, column: Column, values: Floats) -> None:
     for code in _SUSPECTS[np.isin(_SUSPECTS, present)]:
         # Other long codes are set aside, or 98 would vouch for 99.
         others = present[(present != code) & ~(np.isin(abs(present), _CODES) | (present == -9))]
-        if len(others) and _stands_apart(code, others, len(present)):
+        if len(others) and _stands_apart(code, others, present):
             number = cell_text(float(code))
             raise DataError(
                 f"{table.locate(int(np.argmax(values == code)), column)} holds {number}, while "
@@ -38,11 +38,11 @@ def refuse_missing_codes(table: Table, column: Column, values: Floats) -> None:
             )
 
 
-def _stands_apart(code: float, others: Floats, n_values: int) -> bool:
+def _stands_apart(code: float, others: Floats, present: Floats) -> bool:
     low, high = others.min(), others.max()
     if abs(code) < 10:
         # These are also everyday values, so they count only beside a rating scale.
-        ratings = n_values >= ENOUGH_TO_JUDGE and bool((others == others.round()).all())
+        ratings = len(present) >= ENOUGH_TO_JUDGE and bool((others == others.round()).all())
         if code == 9:
             return bool(ratings and low >= 1 and high <= 5)
         if code == -1:
@@ -50,8 +50,12 @@ def _stands_apart(code: float, others: Floats, n_values: int) -> bool:
         return bool(low >= 0 and (code == -9 or ratings) and high > low)
     if code < 0 <= low:
         return True
-    enough_spread = high > low or n_values >= ENOUGH_TO_JUDGE
-    return bool(enough_spread and max(code - high, low - code) > 2 * (high - low))
+    if low / 2 <= code <= 1.5 * high:  # as a score of 97 is, beside scores of 100
+        return False
+    # One far value may be an outlier; the same far value again and again is hardly that.
+    spans_away = 0.5 if (present == code).sum() >= 3 else 2
+    enough_spread = high > low or len(present) >= ENOUGH_TO_JUDGE
+    return bool(enough_spread and max(code - high, low - code) > spans_away * (high - low))
 
 
 def refuse_case_numbers(table: Table, column: Column, values: Floats) -> None:
@@ -97,7 +101,7 @@ def refuse_summary_rows(table: Table, columns: list[Column], values: Floats) -> 
         label = _summary_label(table, case)
         if label or (case == n_rows - 1 and _sums_up(values)):
             column, word = label or (columns[0], "")
-            sign = f"says {quoted(word)}" if word else "equals the sum of the cells above it"
+            sign = f"says {quoted(word)}" if word else "is the sum or mean of the cells above it"
             otherwise = "change that label" if word else "move it higher up"
             raise DataError(
                 f"{table.locate(case, column)} {sign}, so row {table.rows[case] + 1} looks like "
@@ -119,6 +123,12 @@ def _summary_label(table: Table, case: int) -> tuple[Column, str] | None:
 
 def _sums_up(values: Floats) -> bool:
     above, last = np.nan_to_num(values[:-1]), values[-1]
-    # In a centered or sparse column, a case can equal the sum by chance.
-    telling = (np.count_nonzero(above, axis=0) >= 5) & (abs(last) > 2 * abs(above).max(axis=0))
-    return bool(telling.any() and np.allclose(above.sum(axis=0), last, rtol=1e-6, atol=0.051))
+    counts = (~np.isnan(values[:-1])).sum(axis=0)
+    if counts.min() < 5:
+        return False
+    # A case can equal the sum of a centered or sparse column, or a round mean, by chance.
+    towers = (abs(last) > 2 * abs(above).max(axis=0)).any()
+    is_sum = towers and np.allclose(above.sum(axis=0), last, rtol=1e-6, atol=0.051)
+    unround = (last != last.round(3)).any()
+    is_mean = unround and np.allclose(above.sum(axis=0) / counts, last, rtol=1e-8, atol=0)
+    return bool(is_sum or is_mean)

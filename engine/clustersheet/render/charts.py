@@ -17,7 +17,7 @@ _LINES: dict[str | None, Settings] = {
     "dotted": {"width": 1.25, "dash_type": "square_dot"},
 }
 _MARKER_SIZES = {"dot": 4, "point": 7, "highlight": 13}
-_NUMBER_FORMATS = {"general": 'General;"−"General', "bounded": '.00;"−".00'}
+_NUMBER_FORMATS = {"general": 'General;"−"General', "bounded": '#.00;"−"#.00'}
 
 
 class ChartWriter:

@@ -51,9 +51,9 @@ class Number:
         places = "." + "0" * self.decimals if self.decimals else ""
         digits = {
             "decimal": f"#,##0{places}",
-            "bounded": places,
+            "bounded": f"#{places}",
             "plain": f"0{places}",
-            "p": places,
+            "p": f"#{places}",
             "percent": f"0{places}%",
             "scientific": f"0{places}E+00",
         }[self.kind]

@@ -1,0 +1,60 @@
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clustersheet
+
+QUICK = {"null_sets": 0, "resamples": 0}
+
+
+def frame_of(values):
+    values = np.asarray(values, float)
+    return pd.DataFrame(values.reshape(len(values), -1)).add_prefix("v")
+
+
+def planted(seed=0, sizes=(40, 30, 25), n_variables=3, gap=8.0):
+    """Simulated round groups, each `gap` SDs along its own axis, and each case's group."""
+    random = np.random.default_rng(seed)
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    centers = np.zeros((len(sizes), n_variables))
+    for group in range(len(sizes)):
+        centers[group, group % n_variables] = gap * (1 + group // n_variables)
+    values = centers[groups] + random.normal(size=(len(groups), n_variables))
+    return frame_of(values.round(10)), groups
+
+
+def ratings(seed=0, n=120, n_variables=4):
+    return frame_of(np.random.default_rng(seed).integers(1, 6, (n, n_variables)))
+
+
+def analyze(frame, **options):
+    """Clusters on the columns v0, v1, ..., without the slow checks unless they are asked for."""
+    variables = [name for name in frame if name[0] == "v" and name[1:].isdigit()]
+    return clustersheet.analyze(frame, **{"variables": variables, **QUICK, **options})
+
+
+def same_partition(one, other):
+    pairs = set(zip(one, other, strict=True))
+    return len(pairs) == len(set(one)) == len(set(other))
+
+
+def run_tool(name, *arguments):
+    """Runs an outside program. Its absence is a skip, except where CI demands it."""
+    program = shutil.which(name)
+    if program is None:
+        stop = pytest.fail if os.environ.get("CLUSTERSHEET_REQUIRE_TOOLS") else pytest.skip
+        stop(f"{name} is not installed (see docs/development.md)")
+    command = [program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False).stdout
+
+
+def libreoffice(path, target):
+    """Converts a file, and returns the folder that holds the result."""
+    folder = path.parent / "converted"
+    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    run_tool("soffice", profile, "--headless", "--convert-to", target, "--outdir", folder, path)
+    return folder

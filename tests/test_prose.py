@@ -1,0 +1,213 @@
+"""The text must be true in every branch."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from clustersheet import DataError
+from clustersheet.report.apa import write_manuscript
+from clustersheet.report.numbers import bounded
+from clustersheet.report.summary import headline
+from helpers import analyze, frame_of, planted, ratings
+
+CHECKED = {"null_sets": 19, "resamples": 10}
+WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+def noise(seed=0, n=150, n_variables=6):
+    return frame_of(np.random.default_rng(seed).normal(size=(n, n_variables)))
+
+
+def test_strong_structure():
+    analysis = analyze(planted(gap=12)[0], **CHECKED)
+    for phrase in ("a strong structure", "No reference data set reached", "replicated well"):
+        assert phrase in analysis.text
+    assert "pointed to three clusters, the number reported" in analysis.text
+    assert "ANOVA" not in analysis.text
+    assert headline(analysis.results).tone == "good"
+    assert analysis.to_dict()["verdict"] == {"clusters": None}
+
+
+def test_weak_structure(example):
+    assert "a weak structure" in example.text
+    assert "which overlap" in str(headline(example.results).text)
+
+
+def test_no_structure_and_a_failed_replication():
+    analysis = analyze(noise(), **CHECKED)
+    for phrase in (
+        "no substantial structure",
+        "no evidence of distinct groups",
+        "did not replicate",
+    ):
+        assert phrase in analysis.text
+    assert str(headline(analysis.results).text).startswith("No evidence of distinct groups")
+    assert analysis.to_dict()["verdict"] == {"clusters": False}
+
+
+def test_too_few_reference_sets_give_no_verdict():
+    analysis = analyze(noise(), null_sets=18)
+    assert "allow no conclusion" in analysis.text
+    assert analysis.to_dict()["verdict"] == {"clusters": None}
+
+
+def test_groups_on_one_variable_survive_shuffling_and_are_not_denied():
+    frame = noise(n_variables=2)
+    frame["v0"] += np.arange(150) % 2 * 20
+    text = analyze(frame, **CHECKED).text
+    assert "Shuffling keeps each variable’s own distribution" in text
+    assert "no evidence" not in text
+
+
+def test_a_fixed_k_that_the_criteria_do_not_favor():
+    text = analyze(planted()[0], k=5).text
+    assert "We set the number of clusters to five" in text
+    assert "it was highest with three" in text
+    assert "pointed to three clusters rather than the five" in text
+    assert "We kept the solution with the highest" not in text
+
+
+@pytest.mark.parametrize(
+    ("k_range", "phrase"),
+    [((2, 3), "No larger number was tried"), ((3, 6), "No smaller number was tried")],
+)
+def test_the_best_k_at_the_edge_of_the_range(k_range, phrase):
+    assert phrase in analyze(planted()[0], k_range=k_range).text
+    assert phrase not in analyze(planted()[0]).text
+
+
+def test_one_variable():
+    analysis = analyze(planted(n_variables=1)[0], **CHECKED)
+    assert "one variable: v0." in analysis.text
+    assert not re.search("shuffled|correlations|Each variable|variables", analysis.text)
+    assert analysis.to_dict()["baselines"]["shuffled"] is None
+
+
+def test_twenty_variables_are_all_named_but_not_all_described():
+    frame = noise(n_variables=20)
+    frame.iloc[:60] += 3
+    analysis = analyze(frame)
+    assert "20 variables: v0, v1," in analysis.text
+    assert "and 17 other variables" in analysis.text
+    assert analysis.clusters.name.tolist() == ["Low on all variables", "High on all variables"]
+
+
+def test_the_method_says_only_what_was_done():
+    text = analyze(planted()[0], method="ward", standardize="none", split="odd-even").text
+    assert not re.search("k-means|z scores|Lloyd|random|shuffled", text)
+    for phrase in ("not standardized", "alternate rows", "not compared with reference data"):
+        assert phrase in text
+
+
+@pytest.mark.parametrize(
+    ("y", "phrase"),
+    [
+        ([7.5] * 95, "it did not vary within any cluster"),
+        ([1.5] * 40 + [2.5] * 30 + [0.5] * 25, "it did not vary within any cluster"),
+        ([1.5, 2, 7] + [None] * 92, "fewer than two clusters had values"),
+        (["a"] * 95, "all cases fell in one category"),
+        ([1.5] * 40 + [1, 2, 3, 4, 5] * 11, "Welch’s test needs variation"),
+        (["a"] * 92 + ["b"] * 3, "may be inaccurate"),
+    ],
+)
+def test_outcomes_that_cannot_be_tested_in_full(y, phrase):
+    assert phrase in analyze(planted()[0].assign(y=y), outcomes=["y"]).text
+
+
+def generated(seed):
+    random = np.random.default_rng(seed)
+    n_variables = int(random.choice([1, 2, 3, 5, 12]))
+    sizes = random.integers(1, random.choice([5, 40]), random.integers(3, 6))
+    frame, groups = planted(seed, sizes, n_variables, random.choice([0, 2, 5, 12]))
+    if seed % 4 == 0:
+        frame = ratings(seed, len(frame), n_variables)
+    frame["y"] = groups * random.choice([0, 0.5]) + random.normal(size=len(frame)) * (1 + groups)
+    frame["kind"] = random.choice(["a", "b", "c"], len(frame))
+    frame = frame.mask(random.random(frame.shape) < random.choice([0, 0.03]))
+    return analyze(
+        frame,
+        outcomes=["y", "kind"],
+        not_ids=[f"v{n}" for n in range(n_variables)],
+        k=random.choice([None, None, 2, 3]),
+        k_range=[(2, 6), (2, 2), (3, 9)][seed % 3],
+        null_sets=random.choice([0, 1, 19]),
+        resamples=random.choice([0, 1, 5]),
+        method=random.choice(["ward", "ward-kmeans"]),
+        standardize=random.choice(["z", "range", "none"]),
+        split=random.choice(["random", "first-last", "odd-even"]),
+    )
+
+
+@pytest.fixture(scope="module")
+def analyses():
+    finished = []
+    for seed in range(200):
+        try:
+            finished.append(generated(seed))
+        except DataError:
+            continue
+    assert len(finished) > 170
+    return finished
+
+
+def test_style_holds_everywhere(analyses):
+    faults = r"\bnan\b|None|—|[{}*]|  |−0?\.00\b|-\d|(^|\. |\n)\d|p = \.000"
+    faults += r"|\b(1|one) \w*(case|split|set)s\b| [,;]"
+    for analysis in analyses:
+        assert not re.search(faults, analysis.text), analysis.text
+        json.dumps(analysis.to_dict(), allow_nan=False)
+
+
+def test_claims_follow_from_the_numbers(analyses):
+    for analysis in analyses:
+        text, found = analysis.text, analysis.to_dict()
+        k, widths = found["k"], analysis.k_table.silhouette
+        if len(widths) > 1:
+            best = re.search(r"highest with (\w+)", text)[1]
+            assert widths[WORDS.index(best)] == pytest.approx(widths.max())
+        assert f"a width of {bounded(widths[k])} " in text
+        assert ("rather than the" in text) == (found["largest_jump"]["k"] != k)
+        if len(analysis.baselines):
+            beaten = analysis.baselines["max"].max() < widths[k] - 1e-12
+            assert ("No reference data set reached" in text) == beaten
+        assert ("no evidence of distinct" in text) == (found["verdict"]["clusters"] is False)
+        assert [int(n) for n in re.findall(r"; n = (\d+),", text)] == found["sizes"]
+        assert len(set(analysis.clusters.name)) == k
+        for cluster in found["clusters"]:
+            described = re.search(
+                rf"Cluster {cluster['cluster']} \(.*?%\) was (.*?)\.( [A-Z]|\n)", text
+            )[1]
+            high, _, low = described.partition("low on")
+            for part, sign in ((high if "high on" in high else "", 1), (low, -1)):
+                assert all(sign * cluster["z"][name] >= 0.495 for name in re.findall(r"v\d+", part))
+
+
+def test_each_p_and_each_conclusion_follow_from_the_printed_statistic(analyses):
+    pattern = r"([^.]*?(?:R² = [\d.]+, [^.]*?)*)F\((\d+), ([\d.]+)\) = ([\d,.]+), p ([=<>]) (\.\d+)"
+    tests = [each for analysis in analyses for each in re.findall(pattern, analysis.text)]
+    assert len(tests) > 300
+    for claim, df1, df2, f, relation, p in tests:
+        f, p = float(f.replace(",", "")), float(p)
+        low, high = stats.f.sf([f + 0.005, max(f - 0.005, 0)], int(df1), float(df2))
+        assert relation == ">" or low - 0.002 <= p
+        assert relation == "<" or p <= high + 0.002
+        if "significantly" in claim and p != 0.05:
+            assert ("did not" in claim) == (p > 0.05)
+
+
+def test_references_are_exactly_the_works_cited(analyses):
+    for analysis in analyses:
+        manuscript = write_manuscript(analysis.results)
+        cited = set(re.findall(r"[( ](19\d\d|20\d\d)\)", manuscript.text))
+        assert cited == {re.search(r"\((\d{4})\)", str(each))[1] for each in manuscript.references}
+        mentioned = {int(number) for number in re.findall(r"Table (\d+)", manuscript.text)}
+        assert mentioned == {table.number for table in manuscript.tables}
+
+
+def test_every_branch_can_be_written_to_a_workbook(analyses, tmp_path):
+    for analysis in analyses[::4]:
+        analysis.to_excel(tmp_path / "out.xlsx", overwrite=True)
+        assert (tmp_path / "out.xlsx").stat().st_size > 20_000
