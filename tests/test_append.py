@@ -110,6 +110,22 @@ def test_no_new_validator_errors(tmp_path, edit):
     assert after["errors"] == before["errors"]
 
 
+def test_charts_look_the_same_in_a_workbook_that_another_program_wrote(tmp_path):
+    pictures = []
+    for engine in ("xlsxwriter", "openpyxl"):
+        source = tmp_path / f"{engine}.xlsx"
+        planted()[0].set_axis([*"abc"], axis=1).to_excel(source, index=False, engine=engine)
+        results = add_results(source, f"{engine}_results.xlsx")
+        # Saving again writes down what LibreOffice took each chart to mean.
+        resaved = parts(libreoffice(results, "xlsx") / results.name)
+        charts = b"".join(resaved[name] for name in sorted(resaved) if "charts/chart" in name)
+        settings = rb"<c:(?:smooth|dispBlanksAs|delete|minorTickMark|varyColors|show\w+Name) [^>]*>"
+        pictures.append(re.findall(settings, charts))
+    assert pictures[0] == pictures[1]
+    assert b'<c:smooth val="0"/>' in pictures[1]
+    assert b'<c:smooth val="1"/>' not in pictures[1]
+
+
 def test_results_run_again_after_libreoffice_has_saved_them(example, example_workbook):
     resaved = libreoffice(example_workbook, "xlsx") / example_workbook.name
     assert clustersheet.analyze(resaved).to_dict() == example.to_dict()

@@ -71,6 +71,11 @@ def test_json_has_the_promised_names(example):
         assert all(entry[name] is not None for name in names.split())
 
 
+def test_a_repeated_flag_adds_to_its_list(capsys):
+    assert main(["run", "data.csv", "--vars", "v2", "--vars", "v0", "--json", "-", *QUICK]) == 0
+    assert json.loads(capsys.readouterr().out)["variables"] == ["v2", "v0"]
+
+
 def test_negative_codes_need_no_equals_sign():
     assert main([*RUN, "--missing-codes", "-99,999", "--json", "out.json"]) == 0
     assert json.loads(Path("out.json").read_text())["k"] == 3

@@ -4,6 +4,7 @@ import pytest
 
 import clustersheet
 from clustersheet.analysis.naming import name_profiles
+from clustersheet_templates.motivation import SCALES, simulate
 from helpers import QUICK, analyze, frame_of, planted
 
 
@@ -30,7 +31,9 @@ def test_names_of_the_published_profiles():
         ),
         ([[1, 1, 1, 0], [-1, -1, -1, -1]], ["High on most variables", "Low on all variables"]),
         ([[0.8], [2.5]], ["High a", "Very high a"]),
-        ([[-0.6], [-1.2]], ["Low a (higher a)", "Low a (lower a)"]),
+        ([[-0.6], [-1.2]], ["Low a (higher)", "Low a (lower)"]),
+        ([[0.81, 0.57], [1.51, 1.64]], ["High a and b", "Very high b and a"]),
+        ([[0.8, 0.6], [0.9, 1.4]], ["High a and b (lower on b)", "High a and b (higher on b)"]),
     ],
 )
 def test_names_are_true_and_different(z, expected):
@@ -53,6 +56,15 @@ def test_a_typed_name_goes_with_its_solution_only():
     ):
         assert "Keen" not in other.text
         assert '"Keen"' in other.cautions[0]
+
+
+def test_a_name_given_later_adds_to_those_in_setup(example, tmp_path):
+    codes, frame = example.clusters.code, simulate()
+    clustersheet.analyze(frame, SCALES, names={codes[1]: "Keen"}, **QUICK).to_excel(
+        tmp_path / "a.xlsx"
+    )
+    again = clustersheet.analyze(tmp_path / "a.xlsx", names={codes[3]: "Adrift"})
+    assert again.clusters.name.tolist() == ["Keen", "High extrinsic", "Adrift"]
 
 
 def test_codes_that_users_have_stored_stay_valid():

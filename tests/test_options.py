@@ -20,6 +20,14 @@ def test_missing_codes(typed):
     assert parse(missing_codes=typed).missing_codes == ("-99", "999")
 
 
+def test_missing_codes_by_column():
+    assert parse(missing_codes={"age": 99, "pay": [-8, -9]}).missing_codes == (
+        "age:99",
+        "pay:-8",
+        "pay:-9",
+    )
+
+
 def test_a_name_with_a_comma_is_quoted():
     assert parse(variables='a, "b, c",d').variables == ("a", "b, c", "d")
 

@@ -8,8 +8,10 @@ import pytest
 from scipy import stats
 
 from clustersheet import DataError
+from clustersheet.checks.baselines import Baseline
+from clustersheet.report.answers import answers
 from clustersheet.report.apa import write_manuscript
-from clustersheet.report.numbers import bounded
+from clustersheet.report.numbers import bounded, bounded_pair
 from clustersheet.report.summary import headline
 from helpers import analyze, frame_of, planted, ratings
 
@@ -79,6 +81,59 @@ def test_the_best_k_at_the_edge_of_the_range(k_range, phrase):
     assert phrase not in analyze(planted()[0]).text
 
 
+@pytest.mark.parametrize("options", [{"k": 6}, {"k_range": (6, 7)}])
+def test_a_poor_choice_of_k_does_not_deny_the_groups_that_exist(options):
+    frame = planted(sizes=(80, 70), n_variables=2, gap=12)[0]
+    analysis = analyze(frame, **CHECKED, **options)
+    for text in (analysis.text, str(headline(analysis.results).text)):
+        assert re.search("evidence of (six|seven) distinct groups", text)
+    assert ("with two clusters did exceed" in analysis.text) == ("k" in options)
+
+
+@pytest.mark.parametrize(
+    ("n_sets", "reaching", "beaten"),
+    [(19, 0, True), (19, 1, False), (499, 24, True), (499, 25, False)],
+)
+def test_more_reference_sets_are_not_a_stricter_test(n_sets, reaching, beaten):
+    best = np.where(np.arange(n_sets) < reaching, 0.6, 0.4)
+    assert Baseline(n_sets, {}, {}, {}, best).is_beaten_by(0.5) == beaten
+
+
+def test_numbers_that_are_called_different_look_different():
+    assert [*map(str, bounded_pair(0.2841, 0.2768))] == [".284", ".277"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[0, 1] * 50, np.repeat([1, 2, 3, 4, 5], [25, 50, 100, 50, 25]), ratings(n=400, n_variables=2)],
+)
+def test_ties_alone_earn_no_good_headline(values):
+    analysis = analyze(frame_of(values), **CHECKED)
+    assert headline(analysis.results).tone != "good"
+    assert any("patterns of scores" in caution for caution in analysis.cautions)
+
+
+def test_binary_data_get_no_normal_baseline_and_no_claim_that_k_was_set():
+    analysis = analyze(ratings() % 2, **CHECKED)
+    assert analysis.to_dict()["baselines"]["normal"] is None
+    assert "normal" not in analysis.text
+    assert "We set" not in analyze(frame_of([0, 1] * 50)).text
+
+
+def test_a_chosen_split_that_fails_is_not_hidden_by_random_ones():
+    analysis = analyze(planted(gap=12)[0], split="first-last", **CHECKED)
+    assert "The split by row order did less well" in analysis.text
+    assert headline(analysis.results).tone == "caution"
+
+
+def test_untestable_outcomes_are_not_counted_as_no_difference():
+    frame, groups = planted()
+    frame = frame.assign(a=1.5, b="x", c=groups + 0.5, d=groups + noise(n=95).v0)
+    _, tally, reason = answers(analyze(frame, outcomes="a,b,c,d").results)[-1]
+    assert tally == "1 of 1"
+    assert "Another 3" in reason
+
+
 def test_one_variable():
     analysis = analyze(planted(n_variables=1)[0], **CHECKED)
     assert "one variable: v0." in analysis.text
@@ -105,8 +160,8 @@ def test_the_method_says_only_what_was_done():
 @pytest.mark.parametrize(
     ("y", "phrase"),
     [
-        ([7.5] * 95, "it did not vary within any cluster"),
-        ([1.5] * 40 + [2.5] * 30 + [0.5] * 25, "it did not vary within any cluster"),
+        ([7.5] * 95, "the same value for every case"),
+        ([1.5] * 40 + [2.5] * 30 + [0.5] * 25, "differed between the clusters but did not vary"),
         ([1.5, 2, 7] + [None] * 92, "fewer than two clusters had values"),
         (["a"] * 95, "all cases fell in one category"),
         ([1.5] * 40 + [1, 2, 3, 4, 5] * 11, "Welch’s test needs variation"),
@@ -125,6 +180,8 @@ def generated(seed):
     if seed % 4 == 0:
         frame = ratings(seed, len(frame), n_variables)
     frame["y"] = groups * random.choice([0, 0.5]) + random.normal(size=len(frame)) * (1 + groups)
+    if seed % 8 == 0:
+        frame.iloc[:, :-1] %= 2
     frame["kind"] = random.choice(["a", "b", "c"], len(frame))
     frame = frame.mask(random.random(frame.shape) < random.choice([0, 0.03]))
     return analyze(
@@ -133,7 +190,7 @@ def generated(seed):
         not_ids=[f"v{n}" for n in range(n_variables)],
         k=random.choice([None, None, 2, 3]),
         k_range=[(2, 6), (2, 2), (3, 9)][seed % 3],
-        null_sets=random.choice([0, 1, 19]),
+        null_sets=random.choice([0, 1, 19, 45]),
         resamples=random.choice([0, 1, 5]),
         method=random.choice(["ward", "ward-kmeans"]),
         standardize=random.choice(["z", "range", "none"]),
@@ -173,7 +230,7 @@ def test_claims_follow_from_the_numbers(analyses):
         if len(analysis.baselines):
             beaten = analysis.baselines["max"].max() < widths[k] - 1e-12
             assert ("No reference data set reached" in text) == beaten
-        assert ("no evidence of distinct" in text) == (found["verdict"]["clusters"] is False)
+        assert ("no evidence of " in text) == (found["verdict"]["clusters"] is False)
         assert [int(n) for n in re.findall(r"; n = (\d+),", text)] == found["sizes"]
         assert len(set(analysis.clusters.name)) == k
         for cluster in found["clusters"]:

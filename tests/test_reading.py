@@ -101,6 +101,57 @@ def test_a_table_without_headers_keeps_its_first_row(tmp_path):
     assert result_of(path, variables="B,C", outcomes="D") == result_of(TABLE)
 
 
+def test_item_numbers_as_headers(tmp_path):
+    path = saved(tmp_path, "Name,1,2,3\nAl,2,4,1\nBo,5,1,1\nCy,2,2,4\n")
+    assert clustersheet.analyze(path, "B:D", **QUICK).to_dict()["variables"] == ["1", "2", "3"]
+
+
+def test_two_header_rows_name_the_columns_between_them(tmp_path):
+    path = saved(
+        tmp_path,
+        "Who,Rate these,,Age\nResponse,Tea,Coffee,Response\n1,2,4,30\n2,5,1,41\n3,2,2,35\n",
+    )
+    found = clustersheet.analyze(path, "Tea:Coffee", outcomes="Age", **QUICK).to_dict()
+    assert (found["variables"], found["n_used"], found["n_dropped"]) == (["Tea", "Coffee"], 3, 0)
+
+
+def test_a_skipped_row_is_reported_and_a_refusal_is_a_case(tmp_path):
+    path = saved(tmp_path, with_line(1, ",refused,refused,"))
+    assert "row 2" in clustersheet.analyze(path, **OPTIONS).cautions[0]
+    assert (
+        clustersheet.analyze(path, missing_codes="refused", **OPTIONS).to_dict()["n_dropped"] == 2
+    )
+
+
+def test_a_case_from_south_dakota_is_no_summary():
+    assert result_of(TABLE.assign(id=[*"ABCDEFGHIJK", "SD"])) == result_of(TABLE)
+
+
+def test_other_columns_neither_change_numbers_nor_are_changed(tmp_path):
+    others = {"media": ["1", "1,3", "1,10"] * 4, "address": "192.168.100.100", "zip": "01234"}
+    table = TABLE.assign(rt=np.linspace(1.101, 2.3, 12), **others)
+    path = saved(tmp_path, table.to_csv(index=False, float_format="%.3f"))
+    analysis = clustersheet.analyze(path, "rt", **QUICK)
+    assert analysis.results.dataset.values[0] == 1.101
+    analysis.to_excel(tmp_path / "out.xlsx")
+    row = [*openpyxl.load_workbook(tmp_path / "out.xlsx")["Data"].values][3]
+    assert row == (3, 1.75, 990, "Zürich", 1.319, "1,10", "192.168.100.100", "01234")
+
+
+@pytest.mark.parametrize("options", [{"variables": "x1,IQ"}, {"id": "ID"}, {"outcomes": "y"}])
+def test_a_mistaken_header_is_not_taken_for_column_letters(options):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 300))).add_prefix("x")
+    with pytest.raises(DataError, match=r"no column.*write (IQ:IQ|ID:ID|Y:Y)"):
+        clustersheet.analyze(wide, **{"variables": "A,AB", **QUICK, **options})
+    assert clustersheet.analyze(wide, "A,AB", **QUICK).to_dict()["variables"] == ["x0", "x27"]
+
+
+def test_na_can_be_a_category():
+    frame = TABLE.assign(town=["EU", "NA"] * 6)
+    found = clustersheet.analyze(frame, missing_codes="town:none", **OPTIONS).outcomes
+    assert found.levels["town"] == ["EU", "NA"]
+
+
 def test_years_as_headers(tmp_path):
     path = saved(tmp_path, TABLE.iloc[:, 1:3].set_axis([2023, 2024], axis=1).to_csv(index=False))
     assert result_of(path, variables="A,B", outcomes="") == result_of(TABLE, outcomes="")
@@ -129,8 +180,13 @@ def test_cells_as_numbers(cell, number):
     [
         (CSV.replace("2.25", "about 2"), r'B3 in column "größe" holds "about 2".*Correct'),
         (CSV + "Total,58.25,30940.75,\n", r'A14.*"Total".*row 14.*Delete'),
-        (CSV + ",57.25,30940.75,\n", "B14.*sum or mean"),
-        (CSV + ",5.204545455,2578.395833,\n", "B14.*sum or mean"),
+        (CSV + ",57.25,30940.75,\n", "B14.*is the sum"),
+        (CSV + ",5.204545455,2578.395833,\n", "B14.*is the mean"),
+        (CSV + "\n,5.20,2578.40,\n,3.27,1242.80,\n", "B15.*is the mean"),
+        (CSV + "M,5.2,2578.4,\nN,11,12,\n", "B14.*is the mean"),
+        (CSV + "Means,5,2578,\n", 'A14.*"Means"'),
+        ("größe;net pay;town\n1,5;1.234;a\n2;5;b\n4;7;a\n", "B2.*--decimal"),
+        (CSV.replace("Genève", "-99", 1), "D3.*missing code"),
         (CSV.replace("2.25", "2,25"), "Row 3 has 5 values"),
         (CSV.replace("Genève", '"Genève', 1), "Row 3.*quotation mark"),
         (CSV.replace("town", "größe"), "Columns B, D are all headed"),

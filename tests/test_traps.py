@@ -72,7 +72,9 @@ def test_a_missing_code_stops_and_names_its_cell():
     assert analyze(frame, missing_codes="none").to_dict()["n_dropped"] == 0
 
 
-@pytest.mark.parametrize("codes", [[9], [-1], [-9], [99], [98, 99], [999, -999]])
+@pytest.mark.parametrize(
+    "codes", [[9], [8, 9], [-1], [-1, -2], [-9], [-66], [99], [99.9], [98, 99], [999, -999]]
+)
 @pytest.mark.parametrize("column", ["v0", "y"])
 def test_other_codes_beside_ratings(codes, column):
     frame = ratings().assign(y=ratings(1).v0)
@@ -89,8 +91,12 @@ def test_other_codes_beside_ratings(codes, column):
         [1, 2, 4, 5, 9],
         [77, 88, 97, 98, 99, 100, 100, 96],
         [99, 98, 99, 97, 100] * 5,
-        [0, 0, 1, 2, 3, 9] * 5,
+        [0, 0, 1, 1, 2] * 9 + [3, 4, 9],
+        [-2, -1, 1, 2] * 9,
+        [*range(1, 10)] * 4,
         [-1, 0, 1] * 9,
+        [1, 2, 3, 8, 9] * 6,
+        [-8, -2, -1, 0, 1, 3, 5] * 4,
     ],
 )
 def test_ordinary_extremes_pass(values):

@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from itertools import pairwise
 
 import numpy as np
 import openpyxl
@@ -11,6 +12,7 @@ import pytest
 from lxml import etree
 
 import clustersheet
+from clustersheet.data.files import Workbook
 from clustersheet.render.palette import color_of
 from clustersheet.report import build_report
 from clustersheet.report.blocks import Figure, Page
@@ -85,7 +87,7 @@ def test_sheets_and_their_charts(book):
 
 
 def test_cases(book, example, example_workbook):
-    sheet, shown = book["Cases"], pd.read_excel(example_workbook, "Cases")
+    sheet, shown = book["Cases"], pd.read_excel(example_workbook, "Cases", engine="openpyxl")
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", "A1:I251")
     ours = example.cases[["row", "cluster", "silhouette", "neighbor", "z_intrinsic"]].astype(float)
     np.testing.assert_allclose(
@@ -161,9 +163,11 @@ def test_the_dendrogram_cut_crosses_each_cluster_once(sizes):
     analysis = analyze(planted(sizes=sizes)[0])
     *branches, above, cut, leaves = figures(analysis)["Dendrogram"].charts[0].series
     for series, crossings in [*((each, 1) for each in branches), (above, 0)]:
-        segments = zip(series.y[0::3], series.y[1::3], strict=True)
-        assert sum(low < cut.y[0] < high for low, high in segments) == crossings
-    assert max(filter(None, above.y)) == analysis.schedule.height.max()
+        assert sum(min(ends) < cut.y[0] < max(ends) for ends in pairwise(series.y)) == crossings
+        corners = pairwise(zip(series.x, series.y, strict=True))
+        assert all(x1 == x2 or y1 == y2 for (x1, y1), (x2, y2) in corners)
+    drawn = {y for series in (*branches, above) for y in series.y}
+    assert drawn == {0, *analysis.schedule.height.tail(39)}
     if sum(sizes) > 40:
         assert (len(leaves.captions), sum(map(int, leaves.captions))) == (40, sum(sizes))
 
@@ -198,8 +202,8 @@ def test_result_sheets_stand_alone_and_hold_no_formula(any_workbook):
 
 def test_users_text_stays_as_typed(tmp_path):
     awkward_analysis().to_excel(tmp_path / "out.xlsx")
-    ids = pd.read_excel(tmp_path / "out.xlsx", "Cases", engine="calamine", dtype=str)["=id"]
-    assert ids[:8].tolist() == HOSTILE
+    rows = Workbook("out.xlsx", (tmp_path / "out.xlsx").read_bytes()).grid("Cases").rows
+    assert [row[1] for row in rows[:9]] == ["=id", *HOSTILE]
 
 
 def test_the_open_xml_validator_finds_nothing(any_workbook):

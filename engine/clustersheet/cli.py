@@ -10,7 +10,8 @@ from pathlib import Path
 
 import clustersheet_templates as templates
 from clustersheet.errors import ClustersheetError, FileError
-from clustersheet.options import DECLARED, Given, Switch
+from clustersheet.options import DECLARED, Given
+from clustersheet.options.kinds import Names, Pairs, Switch
 from clustersheet.render.saving import check_target, write_files
 from clustersheet.version import VERSION
 
@@ -85,7 +86,9 @@ def _parser() -> argparse.ArgumentParser:
             continue
         default = f" Default: {option.kind.show(option.default)}." if option.default else ""
         text = f"{option.help} Takes {option.kind.allowed}.{default}"
-        run.add_argument(option.flag, dest=option.key, metavar="VALUE", help=text)
+        # A list's flag may be repeated, and then adds to the list.
+        action = "append" if isinstance(option.kind, Names | Pairs) else "store"
+        run.add_argument(option.flag, dest=option.key, action=action, metavar="VALUE", help=text)
 
     for command in (demo, new, run):
         command.add_argument("--overwrite", action="store_true", help="replace an existing output")
@@ -107,7 +110,7 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     given = [
-        Given(key, value, option.flag)
+        Given(key, ",".join(value) if isinstance(value, list) else value, option.flag)
         for key, option in DECLARED.items()
         if (value := getattr(arguments, key)) is not None
     ]

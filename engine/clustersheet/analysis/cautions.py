@@ -41,12 +41,29 @@ def _find(results: Results) -> Iterator[tuple[str, str]]:
             "typed for a code that is not in this solution. Codes change with the data and the "
             "number of clusters. If a name still fits, enter it with that cluster's new code.",
         )
-    if small := [str(each.number) for each in results.clusters if each.size < SMALL_CLUSTER]:
-        subject = f"Cluster {small[0]} has" if len(small) == 1 else f"Clusters {listed(small)} have"
+    if dataset.table.skipped:
+        rows = listed(str(row + 1) for row in dataset.table.skipped)
+        yield "skipped-rows", f"Skipped as a second header or a footnote: row {rows} of the data."
+    if small := [each.number for each in results.clusters if each.size < SMALL_CLUSTER]:
+        # The smallest clusters have the last numbers.
+        link = "and" if len(small) == 2 else "to"
+        several = f"Clusters {small[0]} {link} {small[-1]} each have"
         yield (
             "small-clusters",
-            f"{subject} fewer than {SMALL_CLUSTER} cases. So small a cluster may be a few unusual "
-            "cases, and its means are imprecise.",
+            f"{several if len(small) > 1 else f'Cluster {small[0]} has'} fewer than "
+            f"{SMALL_CLUSTER} cases. So small a cluster may be a few unusual cases, and its means "
+            "are imprecise.",
+        )
+    if results.is_coarse:
+        n_patterns = len(results.points)
+        yield (
+            "coarse-scores",
+            f"The {results.n:,} cases have only {n_patterns:,} different patterns of scores. "
+            + (
+                "Each cluster is simply one of them."
+                if n_patterns == results.k
+                else "Identical cases form clumps that can pass for clusters."
+            ),
         )
     if dataset.n_dropped > MANY_DROPPED * len(dataset.values):
         yield (

@@ -28,20 +28,19 @@ def name_profiles(z: Floats, labels: Sequence[str], column_ranks: Ints) -> list[
     labels = short_labels(labels)
     traits = [_leading_traits(profile, column_ranks) for profile in z]
 
-    def names() -> list[str]:
-        return [_phrase(each, profile, labels) for each, profile in zip(traits, z, strict=True)]
-
     for _ in range(2):
-        for alike in _namesakes(names()):
+        for alike in _namesakes(traits):
             _tell_apart(z[alike], [traits[cluster] for cluster in alike], column_ranks)
-    final = names()
-    for alike in _namesakes(final):
+    names = [_phrase(each, profile, labels) for each, profile in zip(traits, z, strict=True)]
+    for alike in _namesakes(traits):
         variable = _most_different(z[alike], column_ranks)[0]
         ascending = sorted(alike, key=lambda cluster: z[cluster, variable])
-        places = _PLACES.get(len(alike)) or [f"level {n + 1} of" for n in range(len(alike))]
+        places = _PLACES.get(len(alike)) or [f"level {n + 1}" for n in range(len(alike))]
+        on = "" if len(labels) == 1 else f" on {labels[variable]}"
+        shared = names[alike[0]]
         for place, cluster in zip(places, ascending, strict=True):
-            final[cluster] += f" ({place} {labels[variable]})"
-    return final
+            names[cluster] = f"{shared} ({place}{on})"
+    return names
 
 
 def short_labels(labels: Sequence[str]) -> list[str]:
@@ -65,15 +64,13 @@ def _grade(z: float) -> str:
 
 def _leading_traits(profile: Floats, column_ranks: Ints) -> Traits:
     marked = marked_variables(profile, column_ranks)
-    degree = "" if marked else "slightly "
     notable = marked or marked_variables(profile, column_ranks, SLIGHT)
-    words = {each: degree + ("high" if profile[each] > 0 else "low") for each in notable}
-    opposite = [each for each in notable if words[each] != words[notable[0]]]
+    opposite = [each for each in notable if profile[each] * profile[notable[0]] < 0]
     if not opposite and len(notable) > max(len(profile) / 2, 2):
         extent = "all" if len(notable) == len(profile) else "most"
-        return {OVERALL: f"{words[notable[0]]} on {extent} variables"}
+        return {OVERALL: f"{_grade(profile[notable[-1]])} on {extent} variables"}
     # The strongest trait, with the strongest on the other side if there is one.
-    return {each: words[each] for each in (notable[:1] + opposite + notable[1:])[:2]}
+    return {each: _grade(profile[each]) for each in (notable[:1] + opposite + notable[1:])[:2]}
 
 
 def _tell_apart(z: Floats, traits: list[Traits], column_ranks: Ints) -> None:
@@ -90,10 +87,11 @@ def _most_different(z: Floats, column_ranks: Ints) -> list[int]:
     return [int(variable) for variable in np.lexsort((column_ranks, -np.ptp(z, axis=0)))]
 
 
-def _namesakes(names: list[str]) -> list[list[int]]:
+def _namesakes(traits: list[Traits]) -> list[list[int]]:
+    """Clusters with the same traits, in whatever order."""
     clusters = defaultdict(list)
-    for cluster, name in enumerate(names):
-        clusters[name].append(cluster)
+    for cluster, each in enumerate(traits):
+        clusters[frozenset(each.items())].append(cluster)
     return [alike for alike in clusters.values() if len(alike) > 1]
 
 

@@ -118,7 +118,13 @@ class Results:
 
     @property
     def baselines_can_judge(self) -> bool:
-        return self.options.null_sets >= FEWEST_SETS_TO_JUDGE
+        return bool(self.baselines) and self.options.null_sets >= FEWEST_SETS_TO_JUDGE
+
+    def unbeaten(self, k: int | None = None) -> list[str]:
+        """The baselines that do as well as a solution too often for that to be chance."""
+        width = self.comparison.candidates[k or self.k].silhouette
+        judges = self.baselines if self.baselines_can_judge else {}
+        return [kind for kind, each in judges.items() if not each.is_beaten_by(width)]
 
     @property
     def verdict(self) -> bool | None:
@@ -126,4 +132,19 @@ class Results:
 
         Beating both baselines is no evidence for clusters, since one skewed cloud does that too.
         """
-        return False if self.baselines_can_judge and self.n_reaching["normal"] else None
+        return False if "normal" in self.unbeaten() else None
+
+    @property
+    def better_supported_k(self) -> int | None:
+        """The best k, where it passes the test that the user's own k fails."""
+        best = self.comparison.best_k
+        return best if self.verdict is False and "normal" not in self.unbeaten(best) else None
+
+    @property
+    def k_was_set(self) -> bool:
+        return self.options.k is not None or self.options.k_range[0] == self.options.k_range[1]
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether most cases repeat another's scores exactly, so that ties form clumps."""
+        return len(self.points) <= self.n / 2

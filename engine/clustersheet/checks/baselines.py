@@ -41,6 +41,10 @@ class Baseline:
         """How many sets did as well. Like the real data, each may pick its best k."""
         return int((self.best_by_set >= silhouette - TIE).sum())
 
+    def is_beaten_by(self, silhouette: float) -> bool:
+        """A Monte Carlo test at the 5% level, so that more sets are not a stricter test."""
+        return 20 * (self.n_reaching(silhouette) + 1) <= self.n_sets + 1
+
 
 def run_baselines(
     points: Points, method: Method, ks: Sequence[int], options: Options, runner: Runner
@@ -51,7 +55,8 @@ def run_baselines(
     draws: dict[str, tuple[str, Draw]] = {}
     if cases.shape[1] > 1:  # shuffling a lone variable gives the same data again
         draws["shuffled"] = "Clustering shuffled data", partial(shuffled, cases)
-    draws["normal"] = "Clustering normal clouds", normal_cloud(cases, options.standardize)
+    if any(len(np.unique(column)) > 2 for column in points.values.T):  # no cloud is yes or no
+        draws["normal"] = "Clustering normal clouds", normal_cloud(cases, options.standardize)
     return {
         kind: _summarize(
             ks, runner.repeat(kind, step, options.null_sets, partial(_score, draw, method, ks))

@@ -14,6 +14,7 @@ from clustersheet.data.dataset import Outcome
 from clustersheet.data.values import Categories
 from clustersheet.errors import DataError
 
+FEWEST_TO_TELL = 20  # cases, before a match between two columns cannot be chance
 EXACT = 1e-12  # a share of unexplained variation that is only rounding
 
 
@@ -108,7 +109,7 @@ def check_outcome(outcome: Outcome, rows: Ints, cases: Floats, labels: Ints) -> 
 def _recodes(codes: Ints, variable: Floats) -> bool:
     """Whether categories, some of them shared, are just other names for a variable's values."""
     n_levels = len(np.unique(codes))
-    if not 1 < n_levels == len(np.unique(variable)) < len(codes) / 2:
+    if len(codes) < FEWEST_TO_TELL or not 1 < n_levels == len(np.unique(variable)) < len(codes) / 2:
         return False
     return len(np.unique(np.column_stack([codes, variable]), axis=0)) == n_levels
 

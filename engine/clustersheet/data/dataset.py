@@ -10,6 +10,7 @@ import numpy as np
 from clustersheet.arrays import Flags, Floats
 from clustersheet.data import screening
 from clustersheet.data.table import Column, Table
+from clustersheet.data.totals import refuse_summary_rows
 from clustersheet.data.values import Categories, ColumnReader
 from clustersheet.errors import DataError, OptionError, listed, quoted
 from clustersheet.options import Options
@@ -73,7 +74,7 @@ def select(table: Table, options: Options) -> Dataset:
 
     reader = ColumnReader(table, options)
     values = np.column_stack([reader.numbers(column) for column in variables])
-    screening.refuse_summary_rows(table, variables, values)
+    refuse_summary_rows(table, variables, values)
     labels = _labels(table, options, variables + outcomes)
     dataset = Dataset(
         table,
@@ -179,6 +180,8 @@ def _read_outcome(reader: ColumnReader, column: Column, categorical: bool) -> Fl
             f"values, and the limit for categories is {MOST_CATEGORIES}. Group them, or leave "
             "the column out."
         )
+    if not reader.trusts_odd_values(column):
+        screening.refuse_missing_codes(reader.table, column, categories.numbers())
     return categories
 
 

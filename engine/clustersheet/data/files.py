@@ -59,7 +59,7 @@ def read_delimited(name: str, content: bytes, encoding: str | None) -> Grid:
             f"Row {len(rows) + 1} of {name} cannot be read ({error}). Look there for a "
             "quotation mark that is never closed, or is closed in the middle of a value."
         ) from None
-    return Grid(rows, semicolons=delimiter == ";")
+    return Grid(rows, separator=delimiter)
 
 
 def _decode(name: str, content: bytes, encoding: str | None) -> str:

@@ -16,7 +16,7 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     sheet: str | None = None
     has_header: bool = False  # known to be in the first row, as a DataFrame's is
-    semicolons: bool = False  # which regions with a decimal comma put between fields
+    separator: str | None = None  # of a text file
 
     def cell(self, row: int, column: int) -> Cell:
         cells = self.rows[row] if row < len(self.rows) else ()

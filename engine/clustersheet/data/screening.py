@@ -7,49 +7,92 @@ import numpy as np
 from clustersheet.arrays import Floats
 from clustersheet.data.grid import cell_text
 from clustersheet.data.table import Column, Table
-from clustersheet.errors import DataError, quoted
+from clustersheet.errors import DataError
 from clustersheet.options import fold
 
 SMALLEST_SPREAD = 1e-100  # squares of smaller numbers vanish
 ENOUGH_TO_JUDGE = 20  # cases, before a mild oddity counts as a pattern
 
-_CODES = (77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9998, 9999, 99999, 999999, 9999999)
-_SUSPECTS = np.array([*_CODES, *(-code for code in _CODES), -9, -8, -7, -1, 9], np.float64)
-_SUMMARY_LABEL = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|totaal|mean|average|avg|median|sd|st\.? ?dev\.?)"
-    r"( \(.*\))?:?"
+_LONG_CODES = np.array(
+    [
+        66,
+        77,
+        88,
+        97,
+        98,
+        99,
+        666,
+        777,
+        888,
+        997,
+        998,
+        999,
+        8888,
+        9998,
+        9999,
+        99999,
+        999999,
+        9999999,
+        99.9,
+        99.99,
+        999.9,
+        999.99,
+    ]
 )
+_SHORT_CODES = np.array([-9, -8, -7, -3, -2, -1, 8, 9])
 _ID_HEADER = re.compile(r"(.*[ _.])?(id|case|subject|participant|respondent)([ _.]?(id|no\.?))?")
 
 
 def refuse_missing_codes(table: Table, column: Column, values: Floats) -> None:
     """Stop at a conventional code, such as −99, that does not belong with the other values."""
     present = values[~np.isnan(values)]
-    for code in _SUSPECTS[np.isin(_SUSPECTS, present)]:
-        # Other long codes are set aside, or 98 would vouch for 99.
-        others = present[(present != code) & ~(np.isin(abs(present), _CODES) | (present == -9))]
-        if len(others) and _stands_apart(code, others, present):
-            number = cell_text(float(code))
+    # Codes are set aside together, or 98 would vouch for 99.
+    is_long = np.isin(abs(present), _LONG_CODES)
+    is_short = np.isin(present, _SHORT_CODES)
+    for code in np.unique(present[is_long | is_short]).tolist():
+        if abs(code) < 10:
+            others = present[~is_long & ~is_short]
+            doubtful = len(others) > 0 and _short_code_stands_apart(code, others, present[~is_long])
+        else:
+            others = present[~is_long & ~(is_short & (present <= -7))]
+            doubtful = _long_code_stands_apart(code, others, present)
+        if doubtful:
+            number = cell_text(code)
+            contrast = (
+                f", while ordinary values run from {others.min():g} to {others.max():g}"
+                if len(others)
+                else ""
+            )
             raise DataError(
-                f"{table.locate(int(np.argmax(values == code)), column)} holds {number}, while "
-                f"ordinary values run from {others.min():g} to {others.max():g}. Is {number} a "
-                f"missing code? If so, enter it under Missing codes in Setup, or use "
+                f"{table.locate(int(np.argmax(values == code)), column)} holds {number}{contrast}. "
+                f"Is {number} a missing code? If so, enter it under Missing codes in Setup, or use "
                 f"--missing-codes={number}. If it is a real value, add the word none there."
             )
 
 
-def _stands_apart(code: float, others: Floats, present: Floats) -> bool:
+def _short_code_stands_apart(code: float, others: Floats, present: Floats) -> bool:
+    """These are everyday values too, so most count only beside what looks like a rating scale."""
     low, high = others.min(), others.max()
-    if abs(code) < 10:
-        # These are also everyday values, so they count only beside a rating scale.
-        ratings = len(present) >= ENOUGH_TO_JUDGE and bool((others == others.round()).all())
-        if code == 9:
-            return bool(ratings and low >= 1 and high <= 5)
-        if code == -1:
-            return bool(ratings and low >= 1 and high <= 10)
-        return bool(low >= 0 and (code == -9 or ratings) and high > low)
-    if code < 0 <= low:
+    ratings = len(present) >= ENOUGH_TO_JUDGE and (others == others.round()).all() and high > low
+    if code > 0:
+        # Codes are few and lie beyond a gap. A scale's top is in use, where a count thins out.
+        beyond = present[present > high]
+        if not (ratings and low >= 0 and code > high and len(beyond) <= 0.15 * len(present)):
+            return False
+        past_seven = low >= 1 and high == 7 and beyond.min() == 9 and len(beyond) > 1
+        return bool((beyond.min() - high >= 3 or past_seven) and (others == high).mean() >= 0.05)
+    if code >= -3:  # a scale from −2 to 2 may lack its 0
+        return bool(ratings and low >= 1 and 3 < high <= 10)
+    no_other_negatives = not ((present < 0) & (present > -7)).any()
+    return bool(no_other_negatives and high > low and (code == -9 or ratings))
+
+
+def _long_code_stands_apart(code: float, others: Floats, present: Floats) -> bool:
+    if code < 0 and (others >= 0).all():
         return True
+    if not len(others):
+        return False
+    low, high = others.min(), others.max()
     if low / 2 <= code <= 1.5 * high:  # as a score of 97 is, beside scores of 100
         return False
     # One far value may be an outlier; the same far value again and again is hardly that.
@@ -89,46 +132,3 @@ def refuse_constant(column: Column, used: Floats) -> None:
             f"The values in {column} ({column.letter}) differ too little to compute with. "
             "Express them in a smaller unit."
         )
-
-
-def refuse_summary_rows(table: Table, columns: list[Column], values: Floats) -> None:
-    """Stop at a row of totals or means, which would pass for an extreme or a typical case."""
-    n_rows = len(table.rows)
-    ends = {0, *range(max(n_rows - 6, 0), n_rows)}
-    for case in sorted(ends):
-        if np.isnan(values[case]).all():
-            continue
-        label = _summary_label(table, case)
-        if label or (case == n_rows - 1 and _sums_up(values)):
-            column, word = label or (columns[0], "")
-            sign = f"says {quoted(word)}" if word else "is the sum or mean of the cells above it"
-            otherwise = "change that label" if word else "move it higher up"
-            raise DataError(
-                f"{table.locate(case, column)} {sign}, so row {table.rows[case] + 1} looks like "
-                f"a row of totals. Delete the row, or {otherwise} if it is a case."
-            )
-
-
-def _summary_label(table: Table, case: int) -> tuple[Column, str] | None:
-    for column in table.columns:
-        word = cell_text(table.grid.cell(table.rows[case], column.index))
-        if word:
-            # A word that other rows share, such as a rating of "Average", is an answer.
-            is_label = _SUMMARY_LABEL.fullmatch(fold(word)) and (
-                [fold(cell) for cell in table.cells(column)].count(fold(word)) == 1
-            )
-            return (column, word) if is_label else None
-    return None
-
-
-def _sums_up(values: Floats) -> bool:
-    above, last = np.nan_to_num(values[:-1]), values[-1]
-    counts = (~np.isnan(values[:-1])).sum(axis=0)
-    if counts.min() < 5:
-        return False
-    # A case can equal the sum of a centered or sparse column, or a round mean, by chance.
-    towers = (abs(last) > 2 * abs(above).max(axis=0)).any()
-    is_sum = towers and np.allclose(above.sum(axis=0), last, rtol=1e-6, atol=0.051)
-    unround = (last != last.round(3)).any()
-    is_mean = unround and np.allclose(above.sum(axis=0) / counts, last, rtol=1e-8, atol=0)
-    return bool(is_sum or is_mean)

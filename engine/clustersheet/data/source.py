@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from clustersheet.data.files import WORKBOOK_SUFFIXES, Workbook, read_bytes, read_delimited
 from clustersheet.data.grid import Grid
+from clustersheet.data.layout import find_table
 from clustersheet.data.setup_sheet import SHEET as SETUP_SHEET
 from clustersheet.data.setup_sheet import read_setup
-from clustersheet.data.table import Table, find_table
+from clustersheet.data.table import Table
 from clustersheet.errors import DataError, listed, quoted
 from clustersheet.options import Given, Options, fold, parse_options
 
@@ -43,7 +44,8 @@ class Source:
 def open_source(data: "str | os.PathLike[str] | pd.DataFrame", given: Sequence[Given]) -> Source:
     """What is given overrides a workbook's Setup sheet."""
     if not isinstance(data, str | os.PathLike):
-        return Source(find_table(_frame_grid(data)), parse_options(given))
+        options = parse_options(given)
+        return Source(find_table(_frame_grid(data), options), options)
     path = Path(data)
     content = read_bytes(path)
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
@@ -52,7 +54,7 @@ def open_source(data: "str | os.PathLike[str] | pd.DataFrame", given: Sequence[G
         return Source(_data_table(workbook, options), options, path, workbook)
     options = parse_options(given)
     grid = read_delimited(path.name, content, options.encoding)
-    return Source(find_table(grid, options.variables), options, path)
+    return Source(find_table(grid, options), options, path)
 
 
 def _frame_grid(frame: "pd.DataFrame") -> Grid:
@@ -70,7 +72,7 @@ def _data_table(workbook: Workbook, options: Options) -> Table:
     by_name = {fold(sheet): sheet for sheet in workbook.sheets}
 
     def table_on(sheet: str) -> Table:
-        return find_table(workbook.grid(sheet), options.variables)
+        return find_table(workbook.grid(sheet), options)
 
     if options.sheet:
         if fold(options.sheet) not in by_name:

@@ -22,6 +22,12 @@ class Categories:
     levels: tuple[str, ...]
     codes: Ints  # each case's level, or −1 where it is missing
 
+    def numbers(self) -> Floats:
+        """Each case's level as a number; NaN where it is a word or missing."""
+        return np.array([*(readings(each).point for each in self.levels), None], np.float64)[
+            self.codes
+        ]
+
 
 class ColumnReader:
     """Applies the user's missing codes and the table's decimal mark to its columns."""
@@ -29,8 +35,11 @@ class ColumnReader:
     def __init__(self, table: Table, options: Options) -> None:
         self.table, self._decimal = table, options.decimal
         self._codes: dict[Column, set[str]] = {column: set() for column in table.columns}
+        self._all_real: list[Column] = []  # named with `none`, so that even NA is a category
         for entry in options.missing_codes:
             reference, _, code = entry.rpartition(":")
+            if reference and fold(code) == ALL_REAL:
+                self._all_real += table.find(reference.strip())
             for column in table.find(reference.strip()) if reference else table.columns:
                 self._codes[column].add(fold(code))
         self._read: dict[Column, list[Readings | None]] = {}
@@ -71,7 +80,13 @@ class ColumnReader:
             raise self._not_a_number(cells.index(UNCALCULATED), column)
         codes = self._codes[column] - {ALL_REAL}
         code_keys = {_category_key(code) for code in codes}
-        texts = [None if is_missing(cell, numeric=False) else cell_text(cell) for cell in cells]
+        keep_na = column in self._all_real
+        texts = [
+            None
+            if is_missing(cell, numeric=False) and not (keep_na and cell == "NA")
+            else cell_text(cell)
+            for cell in cells
+        ]
         uses = Counter(text for text in texts if text is not None)
         keys = {text: key for text in uses if (key := _category_key(text)) not in code_keys}
         # The commonest spelling comes last, and so names the level.
@@ -112,13 +127,18 @@ class ColumnReader:
         ]
         if not doubtful:
             return "either"
-        marks = decimal_marks(filter(None, found)) or self._marks_in_table
-        if len(marks) == 1:
-            return next(iter(marks))
-        cells = self.table.cells(column)
+        cells, separator = self.table.cells(column), self.table.grid.separator
         with_comma = [case for case in doubtful if "," in str(cells[case])]
-        if not (marks or with_comma or self.table.grid.semicolons):
-            return "point"
+        marks = decimal_marks(filter(None, found))
+        if len(marks) == 1:
+            return marks.pop()
+        if not marks:
+            # Other columns are weak evidence for a decimal comma: "1,3" may be two ticked boxes.
+            elsewhere = set() if separator == "," and not with_comma else self._marks_in_table
+            if elsewhere == {"point"} or not (elsewhere or with_comma or separator == ";"):
+                return "point"
+            if elsewhere == {"comma"} and separator == ";" and with_comma == doubtful:
+                return "comma"
         case = (with_comma or doubtful)[0]
         both = readings(cells[case])
         raise DataError(

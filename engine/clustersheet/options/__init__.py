@@ -1,7 +1,7 @@
 """The options, declared once for the Setup sheet, the command line, Python and the manual."""
 
 from clustersheet.options.declaration import DECLARED, Option, Options
-from clustersheet.options.kinds import ALL_REAL, Choice, Switch, fold
+from clustersheet.options.kinds import ALL_REAL, Choice, fold
 from clustersheet.options.parsing import Given, from_keywords, parse_options
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "Given",
     "Option",
     "Options",
-    "Switch",
     "fold",
     "from_keywords",
     "parse_options",

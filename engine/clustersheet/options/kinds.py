@@ -136,7 +136,10 @@ class Codes(Names):
     )
 
     def parse(self, value: object) -> tuple[str, ...]:
-        if isinstance(value, str):
+        if isinstance(value, Mapping):
+            by_column = ((key, _several(codes) or [codes]) for key, codes in value.items())
+            value = [f"{key}:{_typed(code)}" for key, codes in by_column for code in codes]
+        elif isinstance(value, str):
             value = re.sub(r";|(?<=\d)\s+(?=[-−]?\d+\s*(?:[,;\s]|$))", ",", value)
         return super().parse(value)
 

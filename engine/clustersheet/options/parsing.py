@@ -7,7 +7,7 @@ from typing import Any
 
 from clustersheet.errors import OptionError, quoted
 from clustersheet.options.declaration import DECLARED, Options
-from clustersheet.options.kinds import fold
+from clustersheet.options.kinds import Pairs, fold
 
 
 @dataclass(frozen=True)
@@ -36,24 +36,31 @@ _BY_NAME = {
 
 
 def parse_options(given: Iterable[Given]) -> Options:
-    """Later values override earlier ones, and an empty value restores the default."""
+    """Later values override earlier ones, and an empty value restores the default.
+
+    Names and labels override one by one, so that giving another keeps the rest.
+    """
     problems: list[str] = []
-    latest: dict[str, Given] = {}
+    latest: dict[str, list[Given]] = {}
     for entry in given:
         if option := _BY_NAME.get(_plain(entry.name)):
-            latest[option.key] = entry
+            earlier = latest.get(option.key, []) if isinstance(option.kind, Pairs) else []
+            latest[option.key] = [*earlier, entry]
         else:
             close = difflib.get_close_matches(_plain(entry.name), _BY_NAME, n=1)
             hint = f" Did you mean {_BY_NAME[close[0]].key}?" if close else ""
             problems.append(f"{entry.where}: there is no option {quoted(entry.name)}.{hint}")
 
     values: dict[str, Any] = {}
-    for key, entry in latest.items():
-        if not _asks_for_default(key, entry.value):
-            try:
-                values[key] = DECLARED[key].kind.parse(entry.value)
-            except OptionError as error:
-                problems.append(f"{entry.where} ({DECLARED[key].label}): {error}")
+    for key, entry in ((key, entry) for key, entries in latest.items() for entry in entries):
+        if _asks_for_default(key, entry.value):
+            values.pop(key, None)
+            continue
+        try:
+            value = DECLARED[key].kind.parse(entry.value)
+            values[key] = tuple(dict(values[key] + value).items()) if key in values else value
+        except OptionError as error:
+            problems.append(f"{entry.where} ({DECLARED[key].label}): {error}")
     if problems:
         raise OptionError("\n".join(problems))
 

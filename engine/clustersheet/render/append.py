@@ -15,6 +15,7 @@ from lxml import etree
 
 from clustersheet.data.package import MAIN, RELATIONSHIPS, Element, Package, links_part, target_of
 from clustersheet.errors import FileError
+from clustersheet.render.chart_defaults import spell_out_defaults
 from clustersheet.render.styles import merge_styles
 
 _CONTENT_TYPES = "[Content_Types].xml"
@@ -118,6 +119,9 @@ class _Graft:
             and links_part(each) not in self.workbook
         )
         self.parts[copy] = self.added.read(part)
+        if part.startswith("xl/charts/"):
+            spell_out_defaults(chart := self.added.xml(part))
+            self.parts[copy] = _serialize(chart)
         for stale in self.types.findall(f"{_OVERRIDE}[@PartName='/{copy}']"):
             self.types.remove(stale)
         override = self.added.xml(_CONTENT_TYPES).findall(f"{_OVERRIDE}[@PartName='/{part}']")[0]

@@ -13,13 +13,13 @@ from clustersheet.data.values import ColumnReader
 from clustersheet.errors import DataError
 from clustersheet.render import metrics
 from clustersheet.render.cells import LONGEST_TEXT, Book, Worksheet
-from clustersheet.render.listing import HEADER
+from clustersheet.render.listing import HEADER, keep_print_legible
 
 MOST_COLUMNS = 16_384
 NARROWEST_COLUMN, WIDEST_COLUMN = 80, 200  # pixels
 
-# Text that loses nothing as a number: no leading zero, unit, or more digits than Excel keeps.
-_SAFE_AS_NUMBER = re.compile(r"\s*-?(0|[1-9]\d{0,14})([.,]\d+)*([eE][-+]\d+)?\s*")
+# Text that loses nothing as a number: no leading zero, unit, grouping, or digits beyond Excel's.
+_SAFE_AS_NUMBER = re.compile(r"\s*-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]\d+)?\s*")
 
 
 def write_data(book: Book, sheet: Worksheet, results: Results) -> None:
@@ -39,11 +39,14 @@ def write_data(book: Book, sheet: Worksheet, results: Results) -> None:
                 book.write(sheet, row, at, cell, HEADER | {"align": "center"})
             elif cell is not None and cell != "":
                 _write_cell(book, sheet, row, at, cell)
+    total_width = 0
     for column in table.columns:
         sample = [column.header, *(cell_text(cell) for cell in table.cells(column)[:20])]
         needed = max(metrics.width_of(text, bold=True) for text in sample) + metrics.CELL_PADDING
         width = min(max(round(needed), NARROWEST_COLUMN), WIDEST_COLUMN)
         sheet.set_column_pixels(column.index, column.index, width)
+        total_width += width
+    keep_print_legible(sheet, total_width)
     if table.header_row is not None:
         sheet.freeze_panes(table.header_row + 1, 0)
         sheet.repeat_rows(table.header_row)
@@ -59,14 +62,19 @@ def _numbers(reader: ColumnReader, results: Results, column: Column) -> list[tup
     analyzed = column in [each.column for each in dataset.variables] + [
         each.variable.column for each in results.numeric_outcomes
     ]
+
+    def is_safe(text: str) -> bool:
+        """Outside a file with semicolons, "1,3" is likelier a list than a number."""
+        return bool(_SAFE_AS_NUMBER.fullmatch(text)) and (
+            "," not in text or table.grid.separator == ";"
+        )
+
     with suppress(DataError):  # a column that was not needed, and can be read in two ways
         values = reader.written_numbers(column).tolist()
         return [
             (case, value)
             for case, (cell, value) in enumerate(zip(table.cells(column), values, strict=True))
-            if isinstance(cell, str)
-            and not math.isnan(value)
-            and (analyzed or _SAFE_AS_NUMBER.fullmatch(cell))
+            if isinstance(cell, str) and not math.isnan(value) and (analyzed or is_safe(cell))
         ]
     return []
 

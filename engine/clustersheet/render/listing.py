@@ -1,5 +1,6 @@
 """A long table on a sheet of its own, with a filter and frozen headers."""
 
+import math
 from dataclasses import replace
 
 from clustersheet.render import metrics
@@ -17,12 +18,12 @@ HEADER: Style = {
 }
 FILTER_BUTTON = 18  # pixels; it sits under the heading, so that it covers none of it
 WIDEST_HEADING, WIDEST_TEXT = 150, 420
-WIDEST_PORTRAIT, WIDEST_PAGE = 950, 1400
+WIDEST_PORTRAIT, WIDEST_PAGE = 1050, 1600
 
 
 def write_listing(book: Book, listing: Listing, name: str) -> None:
     widths = [_width(field) for field in listing.fields]
-    sheet = book.add_sheet(name, landscape=sum(widths) > WIDEST_PORTRAIT)
+    sheet = book.add_sheet(name)
     header_height = 0
     for column, (field, width) in enumerate(zip(listing.fields, widths, strict=True)):
         sheet.set_column_pixels(column, column, width)
@@ -35,9 +36,15 @@ def write_listing(book: Book, listing: Listing, name: str) -> None:
     sheet.autofilter(0, 0, len(listing.fields[0].values), len(listing.fields) - 1)
     sheet.freeze_panes(1, listing.n_frozen)
     sheet.repeat_rows(0)
-    if sum(widths) > WIDEST_PAGE:  # shrunk to one page's width, it could not be read
-        sheet.fit_to_pages(-(-sum(widths) // WIDEST_PAGE), 0)
-        sheet.repeat_columns(0, listing.n_frozen - 1)
+    sheet.repeat_columns(0, listing.n_frozen - 1)
+    keep_print_legible(sheet, sum(widths))
+
+
+def keep_print_legible(sheet: Worksheet, width: int) -> None:
+    """Turn a wide sheet sideways, and spread a very wide one over several pages."""
+    if width > WIDEST_PORTRAIT:
+        sheet.set_landscape()
+        sheet.fit_to_pages(math.ceil(width / WIDEST_PAGE), 0)
 
 
 def _width(field: Field) -> int:

@@ -90,6 +90,8 @@ def _columns_of(table: Table, places: list[int]) -> Table:
         for row in table.rows
     ]
     filled = [row for row in rows if len(row.cells) == 1 or any(c != "" for c in row.cells[1:])]
+    while len(filled[-1].cells) == 1:  # a section with nothing left in it
+        filled.pop()
     return replace(table, columns=[table.columns[place] for place in places], rows=filled)
 
 

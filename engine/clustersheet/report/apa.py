@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from clustersheet.analysis import Results
 from clustersheet.checks.outcomes import NumericOutcome
-from clustersheet.report import apa_tables, outcome_text, results_text
+from clustersheet.report import apa_tables, check_text, choice_text, outcome_text, profile_text
 from clustersheet.report.blocks import Block, Heading, Paragraph, Table
+from clustersheet.report.equation import equation_form
 from clustersheet.report.method_text import method_paragraphs
 from clustersheet.report.references import Bibliography
 from clustersheet.report.text import Text, counted, join, say
@@ -60,21 +61,21 @@ def write_manuscript(results: Results) -> Manuscript:
         solutions="compares the solutions tried" if len(results.ks) > 1 else "gives their fit",
     )
     paragraphs = [
-        join([guide, results_text.choice_sentences(results)]),
+        join([guide, choice_text.choice_sentences(results)]),
         join(
             [
-                results_text.separation_sentences(results, sources),
-                results_text.baseline_sentences(results),
+                check_text.separation_sentences(results, sources),
+                check_text.baseline_sentences(results),
             ]
         ),
-        *results_text.profile_paragraphs(results),
-        results_text.replication_sentences(results),
+        *profile_text.profile_paragraphs(results),
+        check_text.replication_sentences(results),
         *outcomes,
     ]
     return Manuscript(
         method_paragraphs(results, sources),
         paragraphs,
-        results_text.equation_form(results),
+        equation_form(results),
         [replace(table, number=number) for number, table in enumerate(tables, 1)],
         sources.entries(),
     )

@@ -3,11 +3,11 @@
 from clustersheet.analysis import Results
 from clustersheet.checks.outcomes import CategoricalOutcome
 from clustersheet.report.blocks import Column, Row, Table
+from clustersheet.report.choice_text import sum_of_squares
 from clustersheet.report.judgement import cluster_title, scores_noun
 from clustersheet.report.method_text import procedure_name
 from clustersheet.report.numbers import bounded, count, measured, percent, statistic
 from clustersheet.report.outcome_text import chi_square_test
-from clustersheet.report.results_text import sum_of_squares
 from clustersheet.report.text import (
     Piece,
     Text,
@@ -106,22 +106,17 @@ def baselines_note(results: Results) -> Text:
     if not results.baselines:
         return Text()
     n_sets = results.options.null_sets
-    sets = counted(n_sets, "data set")
-    several = "shuffled" in results.baselines
+    described = {
+        "shuffled": "Shuffled data = {sets} with each variable shuffled separately.",
+        "normal": "Normal data = {sets} from one normal distribution"
+        + (" with the observed correlations." if len(results.overall) > 1 else "."),
+    }
     short = any(min(each.n_scored.values()) < n_sets for each in results.baselines.values())
     return join(
         [
-            say("Shuffled data are {sets} with each variable shuffled separately.", sets=sets)
-            if several
-            else "",
-            say(
-                "Normal data are {sets} from one normal distribution{like}.",
-                sets=sets,
-                like=" with the observed correlations" if several else "",
-            ),
+            *(say(described[kind], sets=counted(n_sets, "data set")) for kind in results.baselines),
             "A data set with too few distinct cases for a solution is left out of that row."
-            if short
-            else "",
+            * short,
         ]
     )
 
@@ -193,14 +188,14 @@ def crosstab(results: Results, outcome: CategoricalOutcome) -> Table:
     label, totals = outcome.variable.label, outcome.counts.sum(axis=1)
     columns = [Column(capitalized(label))]
     for cluster in results.clusters:
-        columns += [Column(heading, cluster_title(cluster)) for heading in (N, "%")]
+        columns += [Column(heading, cluster_title(cluster)) for heading in (N, "Share")]
     lines: list[list[Piece]] = [[level] for level in outcome.levels]
     for line, counts in zip(lines, outcome.counts.T, strict=True):
         for number, total in zip(counts, totals, strict=True):
             line += count(number), percent(number / total if total else float("nan"))
     note = join(
         [
-            "Percentages are of each cluster’s cases"
+            "Shares are of each cluster’s cases"
             + (" that have a value." if outcome.n < results.n else "."),
             say("{test}.", test=chi_square_test(outcome)) if outcome.test else "",
             _dash_note(lines),

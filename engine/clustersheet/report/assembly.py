@@ -3,17 +3,18 @@
 from dataclasses import replace
 
 from clustersheet.analysis import Results
-from clustersheet.report import apa_tables, detail_tables, figures, results_text, summary
+from clustersheet.report import apa_tables, check_text, choice_text, detail_tables, figures, summary
 from clustersheet.report.apa import write_manuscript
 from clustersheet.report.blocks import Block, Heading, Listing, Page, Paragraph, Report
 from clustersheet.report.cases import case_listing
 from clustersheet.report.dendrogram import dendrogram
 from clustersheet.report.outcome_text import categorical_sentences
+from clustersheet.report.record import record
 
 
 def build_report(results: Results) -> Report:
     sheets: list[Page | Listing] = [
-        Page("Summary", [*summary.findings(results), summary.record(results)]),
+        Page("Summary", [*summary.findings(results), record(results)]),
         case_listing(results, "Cases"),
         Page("Choose k", _choose_k(results)),
         Page(
@@ -38,7 +39,7 @@ def build_report(results: Results) -> Report:
 def _choose_k(results: Results) -> list[Block]:
     return [
         Heading("How many clusters?", 1),
-        Paragraph(results_text.choice_sentences(results)),
+        Paragraph(choice_text.choice_sentences(results)),
         replace(apa_tables.number_of_clusters(results), title=""),
         figures.silhouette_by_k(results),
         figures.elbow(results),
@@ -51,7 +52,7 @@ def _tree(results: Results) -> list[Block]:
         return []
     return [
         Heading("Ward’s tree", 1),
-        Paragraph(results_text.jump_sentence(results)),
+        Paragraph(choice_text.jump_sentence(results)),
         dendrogram(results, tree, branches),
         detail_tables.last_merges(results, tree),
     ]
@@ -66,12 +67,12 @@ def _checks(results: Results) -> list[Block]:
     if results.baselines:
         blocks += [
             Heading("Against reference data"),
-            Paragraph(results_text.baseline_sentences(results)),
+            Paragraph(check_text.baseline_sentences(results)),
             *detail_tables.baseline_tables(results),
         ]
     blocks += [
         Heading("In each half of the sample"),
-        Paragraph(results_text.replication_sentences(results)),
+        Paragraph(check_text.replication_sentences(results)),
         *detail_tables.halves(results),
     ]
     if results.outcomes:

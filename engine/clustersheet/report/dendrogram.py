@@ -1,6 +1,6 @@
 """The top of the tree as a chart of straight lines."""
 
-from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from clustersheet.report.text import counted, join, say
 MOST_LEAVES = 40
 LONGEST_CAPTION = 10
 
-Path = tuple[list[float | None], list[float | None]]
+Path = tuple[list[float], list[float]]
 
 
 def dendrogram(results: Results, whole: Tree, branches: Ints) -> Figure:
@@ -56,7 +56,7 @@ def dendrogram(results: Results, whole: Tree, branches: Ints) -> Figure:
     chart = Chart(
         series,
         Axis(x_title, 0, width, numbers="none"),
-        round_axis("Merge height", 0, float(tree.heights[-1])),
+        round_axis("Merge height", 0, 1.03 * float(tree.heights[-1])),
     )
     moved = say(
         "Each branch has the color of the cluster that grew from it; *k*-means then moved "
@@ -83,31 +83,46 @@ def _case_captions(results: Results) -> tuple[list[str], str]:
     return [short[row] for row in results.cases.rows], id_column.name
 
 
+@dataclass(frozen=True)
+class _Node:
+    leaves: list[int]  # from left to right
+    color: Color
+    height: float = 0.0
+    children: tuple["_Node", ...] = ()
+
+
 def _draw(tree: Tree, color_of_leaf: Ints, k: int) -> tuple[list[int], dict[Color, Path]]:
-    """The leaves from left to right, and the y and x of one broken line for each color."""
-    merges = tree.lowest_leaves().tolist()
-    leaves = {leaf: [leaf] for leaf in range(tree.n_leaves)}
-    for one, other in merges:
-        left, right = sorted((leaves[one], leaves[other]), key=lambda run: color_of_leaf[run[0]])
-        leaves[one] = left + right
-    order = leaves[0]
+    """The leaves from left to right, and the y and x of one line for each color.
 
-    paths: dict[Color, Path] = defaultdict(lambda: ([], []))
+    A line runs down each branch and back up it, and so needs no gaps, which programs draw in
+    different ways.
+    """
+    nodes = {leaf: _Node([leaf], int(color) + 1) for leaf, color in enumerate(color_of_leaf)}
+    merges = zip(tree.lowest_leaves().tolist(), tree.heights.tolist(), strict=True)
+    for stage, ((one, other), height) in enumerate(merges):
+        left, right = sorted((nodes[one], nodes[other]), key=lambda n: color_of_leaf[n.leaves[0]])
+        color: Color = "gray" if stage >= tree.n_leaves - k else left.color
+        nodes[one] = _Node(left.leaves + right.leaves, color, height, (left, right))
+    root, lines = nodes[0], {}
 
-    def line(color: Color, *corners: tuple[float, float]) -> None:
-        ys, xs = paths[color]
-        gap = [None] if xs else []
-        xs += [*gap, *(x for x, _ in corners)]
-        ys += [*gap, *(y for _, y in corners)]
+    def x_of(node: _Node) -> float:
+        if not node.children:
+            return root.leaves.index(node.leaves[0]) + 1
+        return sum(map(x_of, node.children)) / 2
 
-    tops = {leaf: (float(place), 0.0) for place, leaf in enumerate(order, 1)}
-    colors: dict[int, Color] = {leaf: int(color_of_leaf[leaf]) + 1 for leaf in order}
-    for stage, ((one, other), height) in enumerate(zip(merges, tree.heights.tolist(), strict=True)):
-        (x1, _), (x2, _) = tops[one], tops[other]
-        for side in (one, other):
-            line(colors[side], tops[side], (tops[side][0], height))
-        if stage >= tree.n_leaves - k:
-            colors[one] = "gray"
-        line(colors[one], (x1, height), (x2, height))
-        tops[one] = (x1 + x2) / 2, height
-    return order, paths
+    def tour(node: _Node) -> list[tuple[float, float]]:
+        """From the middle of a node's bar, round all below it that has its color, and back."""
+        middle = (x_of(node), node.height)
+        corners = [middle]
+        for child in node.children:
+            top = (x_of(child), node.height)
+            if child.color == node.color:
+                corners += [top, *tour(child), top]
+            else:
+                corners.append(top)
+                lines[child.color] = [top, *tour(child)]
+        return [*corners, middle] if node.children else corners
+
+    lines[root.color] = tour(root)
+    paths = {color: ([y for _, y in line], [x for x, _ in line]) for color, line in lines.items()}
+    return root.leaves, paths

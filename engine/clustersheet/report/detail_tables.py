@@ -12,6 +12,7 @@ from clustersheet.checks.choose_k import Candidate
 from clustersheet.methods.tree import Tree
 from clustersheet.report.apa_tables import SD, M, N, Z, baselines_note
 from clustersheet.report.blocks import Column, Row, Table
+from clustersheet.report.choice_text import height
 from clustersheet.report.judgement import cluster_title
 from clustersheet.report.numbers import (
     Number,
@@ -23,7 +24,6 @@ from clustersheet.report.numbers import (
     plain_number,
     statistic,
 )
-from clustersheet.report.results_text import height
 from clustersheet.report.text import Piece, capitalized, say
 
 MERGES_SHOWN = 10

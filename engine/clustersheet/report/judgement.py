@@ -5,9 +5,9 @@ from typing import Literal
 
 from clustersheet.analysis import Cluster, Results
 from clustersheet.checks.outcomes import NumericOutcome
-from clustersheet.report.numbers import bounded
+from clustersheet.report.numbers import ALPHA, bounded
+from clustersheet.report.text import Piece, say, spelled
 
-ALPHA = 0.05
 # Adjusted Rand indices. These are conventions of ours, and the report says which it applies.
 GOOD_ARI, MODERATE_ARI = Decimal("0.80"), Decimal("0.65")
 
@@ -28,19 +28,36 @@ def structure(silhouette: float) -> Structure:
 
 
 def margin_is_narrow(results: Results) -> bool:
-    """Whether the clusters beat every reference set, but only just."""
-    if not results.baselines or any(results.n_reaching.values()):
+    """Whether the clusters beat the baselines, but only just."""
+    if not results.baselines_can_judge or results.unbeaten():
         return False
     margin = bounded(results.chosen.silhouette).rounded - bounded(results.best_reference).rounded
     return margin <= NARROW_MARGIN
 
 
-def replication_grade(results: Results) -> Grade | None:
-    ari = results.replication.typical_ari
-    if ari is None:
-        return None
+def groups_denied(results: Results) -> Piece:
+    """What a negative verdict is about: any groups, or only this many."""
+    if results.better_supported_k or results.ks[0] > 2:
+        return say("{k} distinct groups", k=spelled(results.k))
+    return "distinct groups"
+
+
+def _grade(ari: float) -> Grade:
     printed = bounded(ari).rounded
     return "good" if printed >= GOOD_ARI else "moderate" if printed >= MODERATE_ARI else "poor"
+
+
+def replication_grade(results: Results) -> Grade | None:
+    ari = results.replication.typical_ari
+    return None if ari is None else _grade(ari)
+
+
+def ordered_split_lags(results: Results) -> bool:
+    """Whether the split that the user chose earns a lower grade than random ones do."""
+    split, typical = results.replication.split, results.replication.typical_ari
+    if results.options.split == "random" or split is None or typical is None:
+        return False
+    return split.ari < typical and _grade(split.ari) != _grade(typical)
 
 
 def differs(outcome: NumericOutcome) -> Literal["yes", "no", "mixed"]:

@@ -28,7 +28,9 @@ def range_tried(results: Results) -> Text:
     """APA writes a range in numerals when its top reaches 10."""
     low, high = results.ks[0], results.ks[-1]
     write = spelled if high < 10 else count
-    return say("{low} to {high}", low=write(low), high=write(high))
+    return say(
+        "{low} {to} {high}", low=write(low), to="or" if high == low + 1 else "to", high=write(high)
+    )
 
 
 def _sample(results: Results) -> Text:
@@ -70,7 +72,7 @@ def _clustering(results: Results, sources: Bibliography) -> Text:
         "We built a hierarchical tree by {ward} method on {distances} and cut it {cuts}.",
         ward=sources.cite("ward", "possessive"),
         distances="squared Euclidean distances" if squared else "Euclidean distances",
-        cuts=say("at every number of clusters from {range}", range=range_tried(results))
+        cuts=say("into solutions with {range} clusters", range=range_tried(results))
         if several
         else say("into {k} clusters", k=spelled(results.k)),
     )
@@ -87,9 +89,11 @@ def _clustering(results: Results, sources: Bibliography) -> Text:
         rousseeuw=sources.cite("rousseeuw"),
         unsquared=", computed from unsquared distances" if squared else "",
     )
-    if results.options.k or not several:
+    if results.k_was_set or not several:
         choice = say(
-            "We set the number of clusters to {k} and measured their separation by the {width}.",
+            "We set the number of clusters to {k} and measured their separation by the {width}."
+            if results.k_was_set
+            else "The data allowed no more clusters. We measured their separation by the {width}.",
             k=spelled(results.k),
             width=width,
         )
@@ -102,18 +106,13 @@ def _baselines(results: Results) -> Text:
     if not results.baselines:
         return say("The solution was not compared with reference data.")
     sets = counted(results.options.null_sets, "data set")
-    normal = say("{sets} drawn from a single normal distribution", sets=sets)
-    if "shuffled" in results.baselines:
-        spreads = "covariances" if results.options.standardize == "none" else "correlations"
-        kinds = say(
-            "{sets} in which each variable was shuffled separately and to {normal} with the "
-            "observed {spreads}",
-            sets=sets,
-            normal=normal,
-            spreads=spreads,
-        )
-    else:
-        kinds = normal
+    spreads = "covariances" if results.options.standardize == "none" else "correlations"
+    described = {
+        "shuffled": "{sets} in which each variable was shuffled separately",
+        "normal": "{sets} drawn from a single normal distribution"
+        + f" with the observed {spreads}" * (len(results.overall) > 1),
+    }
+    kinds = join([say(described[kind], sets=sets) for kind in results.baselines], " and to ")
     return say(
         "Because clustering returns clusters from any data, we applied the same procedure to "
         "{kinds}, each as large as the sample.",
@@ -190,6 +189,10 @@ def _outcomes(results: Results, sources: Bibliography) -> Text:
                 steiger=sources.cite("steiger"),
             )
             if numeric
+            else "",
+            "We also used linear regression to test whether cluster membership improved on a "
+            "prediction from the clustered scores."
+            if any(each.prediction and each.prediction.added for each in numeric)
             else "",
             "Tests used an alpha level of .05"
             + (", with no adjustment for their number." if several else "."),

@@ -7,6 +7,7 @@ from typing import Literal
 
 Kind = Literal["decimal", "bounded", "plain", "p", "percent", "scientific"]
 
+ALPHA = 0.05
 MINUS = "−"
 _EXCEL_ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
@@ -73,6 +74,15 @@ def bounded(value: float) -> Number:
     return Number(float(value), "bounded", 2)
 
 
+def bounded_pair(one: float, other: float) -> tuple[Number, Number]:
+    """Two statistics that a sentence calls different, with enough decimals to show it."""
+    pairs = [
+        (Number(one, "bounded", places), Number(other, "bounded", places))
+        for places in range(2, 13)
+    ]
+    return next((pair for pair in pairs if pair[0].rounded != pair[1].rounded), pairs[0])
+
+
 def count(value: int) -> Number:
     return Number(int(value), "decimal", 0)
 
@@ -83,14 +93,17 @@ def plain_number(value: float) -> Number:
 
 
 def p_value(value: float) -> Number:
-    return Number(float(value), "p", 3)
+    """With more decimals where three would make a significant result read p = .050."""
+    places = next((n for n in range(3, 9) if value >= ALPHA or round(value, n) < ALPHA), 9)
+    return Number(float(value), "p", places)
 
 
 def percent(share: float, decimals: int = 1) -> Number:
     """With more decimals where that keeps "nearly all" from reading as 100%, or "few" as 0%."""
     number = Number(float(share), "percent", decimals)
     if 0 < share < 1 and decimals < 3 and number.rounded in (0, 100):
-        return percent(share, decimals + 1)
+        finer = percent(share, decimals + 1)
+        return number if finer.rounded in (0, 100) else finer
     return number
 
 

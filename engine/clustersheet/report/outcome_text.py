@@ -4,8 +4,8 @@ from clustersheet.analysis import Results
 from clustersheet.analysis.cautions import is_nearly_circular
 from clustersheet.checks.anova import FTest
 from clustersheet.checks.outcomes import CategoricalOutcome, NumericOutcome
-from clustersheet.report.judgement import ALPHA, differs
-from clustersheet.report.numbers import bounded, count, measured, plain_number, statistic
+from clustersheet.report.judgement import differs
+from clustersheet.report.numbers import ALPHA, bounded, count, measured, plain_number, statistic
 from clustersheet.report.text import Text, join, mention, p_is, say, series
 
 
@@ -35,7 +35,11 @@ def chi_square_test(outcome: CategoricalOutcome) -> Text:
 def untested_reason(outcome: NumericOutcome | CategoricalOutcome) -> str:
     if isinstance(outcome, NumericOutcome):
         sizes = [group.n for group in outcome.groups]
-        otherwise = "it did not vary within any cluster"
+        otherwise = (
+            "it differed between the clusters but did not vary within any"
+            if outcome.overall.sd > 0
+            else "it had the same value for every case"
+        )
     else:
         sizes = outcome.counts.sum(axis=1).tolist()
         otherwise = "all cases fell in one category"

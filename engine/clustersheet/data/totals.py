@@ -1,0 +1,83 @@
+"""Stopping at a row of totals or means, which would pass for an extreme or a typical case."""
+
+import re
+
+import numpy as np
+
+from clustersheet.arrays import Floats
+from clustersheet.data.grid import cell_text
+from clustersheet.data.table import Column, Table
+from clustersheet.errors import DataError, quoted
+from clustersheet.options import fold
+
+ROWS_TO_CHECK = 8  # at the end
+FEWEST_TO_SUMMARIZE = 5
+
+_PLAIN_LABEL = re.compile(
+    r"((grand |sub)?totals?|sum|summe|gesamt|means?|averages?|avg)( \(.*\))?:?"
+)
+# These could also be initials, a state or a name, so the numbers must bear them out.
+_POSSIBLE_LABEL = re.compile(
+    r"(m|n|count|sds?|st(d|andard)?\.? ?dev\w*\.?|median|m(in|ax)(imum)?):?"
+)
+
+
+def refuse_summary_rows(table: Table, columns: list[Column], values: Floats) -> None:
+    n_rows = len(table.rows)
+    for case in sorted({0, *range(max(n_rows - ROWS_TO_CHECK, 0), n_rows)}):
+        present = ~np.isnan(values[case])
+        if not present.any():
+            continue
+        column, label = _own_label(table, case)
+        if _PLAIN_LABEL.fullmatch(fold(label)):
+            sign = f"says {quoted(label)}"
+        elif statistic := _statistic_of_rows_above(table, case, values[:, present], label):
+            column, sign = columns[present.argmax()], f"is the {statistic} of the cells above it"
+        else:
+            continue
+        otherwise = "change that label" if sign.startswith("says") else "move it higher up"
+        raise DataError(
+            f"{table.locate(case, column)} {sign}, so row {table.rows[case] + 1} looks like a "
+            f"summary and not a case. Delete the row, or {otherwise} if it is a case."
+        )
+
+
+def _own_label(table: Table, case: int) -> tuple[Column, str]:
+    """The row's first text, unless other rows share it, as they would a rating of "Average"."""
+    for column in table.columns:
+        if text := cell_text(table.grid.cell(table.rows[case], column.index)):
+            is_label = _PLAIN_LABEL.fullmatch(fold(text)) or _POSSIBLE_LABEL.fullmatch(fold(text))
+            if is_label and [*map(fold, table.cells(column))].count(fold(text)) == 1:
+                return column, text
+            break
+    return table.columns[0], ""
+
+
+def _statistic_of_rows_above(table: Table, case: int, values: Floats, label: str) -> str | None:
+    above, row = values[:case], values[case]
+    counts = (~np.isnan(above)).sum(axis=0)
+    if counts.min() < FEWEST_TO_SUMMARIZE:
+        return None
+    decimals = next((places for places in range(9) if (row == row.round(places)).all()), 9)
+    tolerance = 0.501 * 10.0**-decimals + 1e-9 * abs(row)
+    spreads = np.nanstd(above, axis=0, ddof=1)
+    statistics = {"mean": np.nanmean(above, axis=0), "standard deviation": spreads}
+    # A case could equal the sum of a few values, or of a centered column, by chance.
+    if above.size >= 10 and (abs(row) > 2 * np.nanmax(abs(above), axis=0)).any():
+        statistics["sum"] = np.nansum(above, axis=0)
+    if label:
+        statistics |= {
+            "count": counts.astype(np.float64),
+            "median": np.nanmedian(above, axis=0),
+            "minimum": np.nanmin(above, axis=0),
+            "maximum": np.nanmax(above, axis=0),
+        }
+    else:
+        # Roughly how likely a case is to match in every column by chance.
+        chance = np.prod(2 * tolerance / np.maximum(spreads, 2 * tolerance))
+        after_gap = table.rows[case] > table.rows[case - 1] + 1 or np.isnan(above[-1]).all()
+        if chance > (1e-2 if after_gap else 2e-6):
+            del statistics["mean"], statistics["standard deviation"]
+    return next(
+        (name for name, each in statistics.items() if (abs(each - row) <= tolerance).all()), None
+    )

@@ -1,0 +1,147 @@
+"""The Summary's questions on how far to trust the clusters, in plain words."""
+
+from clustersheet.analysis import Results
+from clustersheet.analysis.cautions import is_nearly_circular
+from clustersheet.checks.outcomes import NumericOutcome, OutcomeResult
+from clustersheet.report import judgement
+from clustersheet.report.numbers import ALPHA, bounded, count, percent
+from clustersheet.report.outcome_text import untested_reason
+from clustersheet.report.text import Piece, capitalized, join, mention, p_is, say, series, spelled
+
+MOST_OUTCOMES = 3  # given a row each, so that the summary fits one screen
+
+NOT_TESTED, CIRCULAR = "Not tested", "Circular"
+
+Answer = tuple[Piece, Piece, Piece]  # a question, its short answer, and the reason
+
+
+def answers(results: Results) -> list[Answer]:
+    general = [_separation(results), _number(results), _baselines(results), _halves(results)]
+    outcomes = [_outcome(results, each) for each in results.outcomes]
+    if len(outcomes) <= MOST_OUTCOMES:
+        return general + outcomes
+    verdicts = [answer for _, answer, _ in outcomes if answer not in (NOT_TESTED, CIRCULAR)]
+    tally = f"{verdicts.count('Yes')} of {len(verdicts)}" if verdicts else NOT_TESTED
+    reason = "Significant differences, with no allowance for the number of tests."
+    if untested := len(outcomes) - len(verdicts):
+        reason += f" Another {untested} had no valid test."
+    return [
+        *general,
+        (
+            "Do they differ on the outcomes?",
+            tally,
+            reason if verdicts else "None had a valid test.",
+        ),
+    ]
+
+
+def _separation(results: Results) -> Answer:
+    answer, band = {
+        "none": ("No", ".25 or less is no real structure"),
+        "weak": ("Weakly", ".26 to .50 is weak"),
+        "reasonable": ("Fairly", ".51 to .70 is reasonable"),
+        "strong": ("Yes", "above .70 is strong"),
+    }[judgement.structure(results.chosen.silhouette)]
+    reason = say(
+        "Their silhouette (0 = mixed up, 1 = far apart) is {width}; {band}{doubt}.",
+        doubt=", but random data can score as high" * (results.verdict is False and answer != "No"),
+        width=bounded(results.chosen.silhouette),
+        band=band,
+    )
+    return "Are they well separated?", answer, reason
+
+
+def _number(results: Results) -> Answer:
+    k, ks, best = results.k, results.ks, results.comparison.best_k
+    votes = {"the silhouette": best} if len(ks) > 1 else {}
+    if results.jump:
+        votes["the tree"] = results.jump.k
+    support = [vote == k for vote in votes.values()]
+    unanimous = len(votes) > 1 and all(support)
+    if len(votes) > 1 and len(set(votes.values())) == 1:
+        opinions = say("the silhouette and the tree both favor {k}", k=spelled(best))
+    else:
+        opinions = series([say(f"{who} favors {{k}}", k=spelled(k)) for who, k in votes.items()])
+    if results.verdict is False:
+        general = judgement.groups_denied(results) == "distinct groups"
+        answer, doubt = "Doubtful", ", but there may be no groups at all" * general
+    elif len(ks) == 1 and all(support):
+        answer, doubt = "Possibly", ", but no other number was compared"
+    elif not unanimous:
+        answer, doubt = "Unclear" if any(support) else "Doubtful", ""
+    elif k == 2:
+        answer, doubt = "Possibly", ", but cannot test whether one is enough"
+    elif k in (ks[0], ks[-1]):
+        answer, doubt = "Possibly", f", but it is the {'fewest' if k == ks[0] else 'most'} tried"
+    else:
+        answer, doubt = "Likely", ""
+    opening = "You set it; " if results.k_was_set else ""
+    reason = capitalized(f"{opening}{opinions}{doubt}.")
+    return say("Is {k} the best number?", k=spelled(k)), answer, reason
+
+
+def _baselines(results: Results) -> Answer:
+    question = "Are they clearer than in random data?"
+    if not results.baselines_can_judge:
+        why = "Too few random data sets were asked for."
+        if results.options.null_sets and not results.baselines:
+            why = "No random data can stand in for a single variable with two values."
+        return question, NOT_TESTED, why
+    reaching, n_sets = results.n_reaching, count(results.options.null_sets)
+    tallies = [
+        say("{some} of {sets} {kind}", some=count(some), sets=n_sets, kind=kind)
+        for kind, some in reaching.items()
+    ]
+    answer = "No" if results.verdict is False else "Partly" if results.unbeaten() else "Yes"
+    if list(reaching) == results.unbeaten():
+        answer = "No"
+    if judgement.margin_is_narrow(results):
+        answer = "Only just"
+    reason = say("Random data sets that split as cleanly: {tallies}.", tallies=join(tallies, ", "))
+    return question, answer, reason
+
+
+def _halves(results: Results) -> Answer:
+    question, grade = "Do they come back in each half?", judgement.replication_grade(results)
+    if grade is None:
+        return question, NOT_TESTED, "There are too few cases, or too few distinct ones, to halve."
+    n_further = len(results.replication.further_aris)
+    reason = say(
+        "Agreement (0 = chance, 1 = full) is {typically}{ari} {over}.",
+        typically="typically " * (n_further > 1),
+        ari=bounded(results.replication.typical_ari or 0),
+        over=say("over {n} splits", n=count(n_further)) if n_further > 1 else "in one split",
+    )
+    if judgement.ordered_split_lags(results) and (split := results.replication.split):
+        return (
+            question,
+            "Partly",
+            say("{reason} Split by row order, it is {ari}.", reason=reason, ari=bounded(split.ari)),
+        )
+    return question, {"good": "Yes", "moderate": "Partly", "poor": "No"}[grade], reason
+
+
+def _outcome(results: Results, outcome: OutcomeResult) -> Answer:
+    question = say("Do they differ on {label}?", label=mention(outcome.variable.label))
+    if isinstance(outcome, NumericOutcome) and is_nearly_circular(results, outcome):
+        return question, CIRCULAR, "It almost repeats the clustered scores, so it is no check."
+    if isinstance(outcome, NumericOutcome) and outcome.anova:
+        verdict = judgement.differs(outcome)
+        reason = say(
+            "The clusters account for {share} of its variation{test}.",
+            share=percent(outcome.anova.eta2, 0),
+            test=", but two tests disagree"
+            if verdict == "mixed"
+            else say(", {p}", p=p_is(outcome.anova.p)),
+        )
+        return question, {"yes": "Yes", "no": "Not clearly", "mixed": "Unclear"}[verdict], reason
+    if not isinstance(outcome, NumericOutcome) and outcome.test:
+        test = outcome.test
+        reason = say(
+            "The association (0 = none, 1 = complete) is {v}, {p}{doubt}.",
+            v=bounded(test.cramers_v),
+            p=p_is(test.p),
+            doubt=", from rather few cases" * test.is_doubtful,
+        )
+        return question, "Yes" if test.p < ALPHA else "Not clearly", reason
+    return question, NOT_TESTED, f"No test is possible: {untested_reason(outcome)}."

@@ -1,0 +1,94 @@
+"""What the APA text says of the number of clusters."""
+
+import math
+
+from clustersheet.analysis import Results
+from clustersheet.report.method_text import range_tried
+from clustersheet.report.numbers import Number, bounded, measured
+from clustersheet.report.text import Piece, Text, counted, join, say, series, spelled
+
+
+def height(results: Results, value: float) -> Number:
+    """A merge height, which is in the data's own units when they are not standardized."""
+    return measured(value, math.sqrt(results.comparison.total_ss / results.n))
+
+
+def sum_of_squares(results: Results, value: float) -> Number:
+    return measured(value, results.comparison.total_ss / results.n)
+
+
+def choice_sentences(results: Results) -> Text:
+    """Why this number of clusters, and what speaks against it."""
+    return join([_silhouette_choice(results), _range_edge(results), jump_sentence(results)])
+
+
+def _silhouette_choice(results: Results) -> Text:
+    rows, k, best = results.comparison.candidates, results.k, results.comparison.best_k
+    width = bounded(results.chosen.silhouette)
+    pieces: dict[str, Piece] = {
+        "k": counted(k, "cluster"),
+        "width": width,
+        "range": range_tried(results),
+    }
+    if len(rows) == 1:
+        return say("With {k}, the average silhouette width was {width}.", **pieces)
+    rivals = series(
+        [
+            say("{k} gave {width}", width=bounded(rows[other].silhouette), k=spelled(other))
+            for other in (k - 1, k + 1)
+            if other in rows
+        ]
+    )
+    if best != k:
+        return say(
+            "With {k}, the average silhouette width was {width}; {rivals}. Among solutions with "
+            "{range} clusters, it was highest with {best} ({top}){close}.",
+            rivals=rivals,
+            best=spelled(best),
+            top=(top := bounded(rows[best].silhouette)),
+            close=", by less than rounding shows" if top.rounded == width.rounded else "",
+            **pieces,
+        )
+    level = [o for o in rows if o != k and bounded(rows[o].silhouette).rounded == width.rounded]
+    return say(
+        "The average silhouette width was highest with {k} ({width}); {rivals}.{close}",
+        rivals=rivals,
+        close=say(
+            " To two decimals it was as high with {others}, so it hardly decides between them.",
+            others=series([spelled(other) for other in level]),
+        )
+        if level
+        else "",
+        **pieces,
+    )
+
+
+def _range_edge(results: Results) -> Text:
+    ks, best = results.ks, results.comparison.best_k
+    could_be_more = best < min(len(results.points), results.n - 1)
+    if len(ks) > 1 and best == ks[-1] and could_be_more:
+        return say("No larger number was tried, so more clusters might score higher.")
+    if len(ks) > 1 and results.k == best == 2:
+        return say(
+            "Silhouettes are undefined for a single cluster, so this does not show that two "
+            "clusters are better than one."
+        )
+    if len(ks) > 1 and best == ks[0] > 2:
+        return say("No smaller number was tried, so fewer clusters might score higher.")
+    return Text()
+
+
+def jump_sentence(results: Results) -> Text:
+    jump = results.jump
+    if jump is None:
+        return Text()
+    return say(
+        "The largest jump in the tree’s merge heights, from {low} to {high}, pointed to "
+        "{k}{instead}.",
+        low=height(results, jump.low),
+        high=height(results, jump.high),
+        k=counted(jump.k, "cluster"),
+        instead=", the number reported here"
+        if jump.k == results.k
+        else say(" rather than the {k} reported here", k=spelled(results.k)),
+    )

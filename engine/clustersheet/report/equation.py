@@ -1,0 +1,61 @@
+"""The one-line form of the results."""
+
+from clustersheet.analysis import Results
+from clustersheet.report.choice_text import height
+from clustersheet.report.numbers import bounded, count, percent
+from clustersheet.report.text import Text, counted, join, mention, say, series, spelled
+
+
+def equation_form(results: Results) -> Text:
+    """The whole result on one line."""
+    k, rows, tree = results.k, results.comparison.candidates, results.fit.tree
+    parts = []
+    if tree:
+        merges = range(min(k, results.n - 1, 8), 0, -1)
+        parts.append(
+            say(
+                "Last {some} Ward merge heights *h* = {heights}",
+                some=spelled(len(merges)),
+                heights=join([height(results, tree.height_into(left)) for left in merges], ", "),
+            )
+        )
+    rivals = [
+        say("{k}: {width}", k=counted(other, "cluster"), width=bounded(rows[other].silhouette))
+        for other in (k - 1, k + 1)
+        if other in rows
+    ]
+    parts += [
+        say("{share} of the variation between clusters", share=percent(rows[k].share_between, 0)),
+        say(
+            "{k} (*n* = {sizes})",
+            k=counted(k, "cluster"),
+            sizes=series([count(cluster.size) for cluster in results.clusters]),
+        ),
+        say(
+            "average silhouette width *s̄* = {width}" + " ({rivals})" * bool(rivals),
+            width=bounded(rows[k].silhouette),
+            rivals=join(rivals, ", "),
+        ),
+    ]
+    parts += [
+        say(
+            "{kind} data, median *s̄* = {width}", kind=kind, width=bounded(each.silhouette[k].median)
+        )
+        for kind, each in results.baselines.items()
+        if each.n_scored[k]
+    ]
+    parts += [
+        say(
+            "{label} η² = {eta2}", label=mention(each.variable.label), eta2=bounded(each.anova.eta2)
+        )
+        for each in results.numeric_outcomes
+        if each.anova
+    ]
+    parts += [
+        say("{label} *V* = {v}", label=mention(each.variable.label), v=bounded(each.test.cramers_v))
+        for each in results.categorical_outcomes
+        if each.test
+    ]
+    if split := results.replication.split:
+        parts.append(say("split-half agreement {share}", share=percent(split.agreement)))
+    return join(parts, "; ")

@@ -1,0 +1,73 @@
+"""What the APA text says of each cluster."""
+
+from clustersheet.analysis import Cluster, Results
+from clustersheet.analysis.cautions import SMALL_CLUSTER
+from clustersheet.analysis.naming import EXTREME, MARKED, SLIGHT, marked_variables
+from clustersheet.report.numbers import Number, count, measured, percent
+from clustersheet.report.text import Text, counted, join, mention, say, series
+
+MOST_TRAITS = 4  # high or low variables named for one cluster
+LONGEST_PARAGRAPH = 1000  # characters, before each cluster gets one of its own
+
+_MARKED = Number(MARKED, "decimal", 1)
+
+
+def profile_paragraphs(results: Results) -> list[Text]:
+    lead = say(
+        "We describe a cluster as high or low on a variable where its mean lay at least "
+        "{marked} *SD* from the sample mean.",
+        marked=_MARKED,
+    )
+    automatic = " ".join(each.name.lower() for each in results.clusters if not each.typed_name)
+    grades = [
+        say("“{word}” means at least {size} *SD*", word=word, size=Number(size, "decimal", places))
+        for word, size, places in (("slightly", SLIGHT, 2), ("very", EXTREME, 1))
+        if f"{word} high" in automatic or f"{word} low" in automatic
+    ]
+    if grades:
+        lead = join([lead, say("In the clusters’ names, {grades}.", grades=series(grades))])
+    small = [each.number for each in results.clusters if each.size < SMALL_CLUSTER]
+    warning = say(
+        "With fewer than {least} cases{each}, {clusters} should be interpreted with caution.",
+        least=count(SMALL_CLUSTER),
+        each=" each" * (len(small) > 1),
+        clusters=join(["Cluster" + "s" * (len(small) > 1), series(list(map(count, small)))]),
+    )
+    profiles = [_profile(results, cluster) for cluster in results.clusters]
+    profiles[0] = join([lead, profiles[0]])
+    profiles[-1] = join([profiles[-1], warning if small else ""])
+    together = join(profiles)
+    return [together] if len(str(together)) <= LONGEST_PARAGRAPH else profiles
+
+
+def _profile(results: Results, cluster: Cluster) -> Text:
+    marked = marked_variables(cluster.z, results.column_ranks)
+
+    def trait(variable: int) -> Text:
+        return say(
+            "{label} (*M* = {mean})",
+            label=mention(results.variable_labels[variable]),
+            mean=measured(cluster.scores[variable].mean, results.overall[variable].sd),
+        )
+
+    sides = []
+    for word, sign in (("high", 1), ("low", -1)):
+        variables = [variable for variable in marked if sign * cluster.z[variable] > 0]
+        named = variables if len(variables) <= MOST_TRAITS else variables[: MOST_TRAITS - 1]
+        traits = [trait(variable) for variable in named]
+        if len(named) < len(variables):
+            traits.append(counted(len(variables) - len(named), "other variable"))
+        if traits:
+            sides.append(say("{word} on {traits}", word=word, traits=series(traits)))
+    if not sides:
+        near = "within {marked} *SD* of the sample mean on {what}"
+        what = trait(0) if len(cluster.z) == 1 else "every variable"
+        sides = [say(near, marked=_MARKED, what=what)]
+    return say(
+        "Cluster {number} (“{name}”; *n* = {size}, {share}) was {profile}.",
+        number=count(cluster.number),
+        name=cluster.name,
+        size=count(cluster.size),
+        share=percent(cluster.size / results.n),
+        profile=join(sides, ", and " if len(marked) > 2 else " and "),
+    )

@@ -1,0 +1,47 @@
+"""The record of an analysis, on the Summary sheet."""
+
+import platform
+from importlib.metadata import version
+
+from clustersheet.analysis import Results
+from clustersheet.options import DECLARED
+from clustersheet.report.blocks import Column, Row, Table
+from clustersheet.version import VERSION
+
+
+def record(results: Results) -> Table:
+    """What is needed to get the same results again."""
+    dataset, table = results.dataset, results.dataset.table
+    place = f", sheet {table.grid.sheet}" if table.grid.sheet else ""
+    skipped = f" ({table.n_empty_rows:,} empty and skipped)" if table.n_empty_rows else ""
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba"))
+    columns = {
+        "Clustering variables": [each.column for each in dataset.variables],
+        "Outcomes": [each.column for each in dataset.outcomes],
+        "Case id": [dataset.id_column] if dataset.id_column else [],
+    }
+    entries: dict[str, str | int] = {
+        "Data": f"{results.source_name}{place}, rows {table.rows[0] + 1} to "
+        f"{table.rows[-1] + 1}{skipped}",
+        "Fingerprint of the data": results.fingerprint,
+        **{
+            role: ", ".join(f"{column.name} ({column.letter})" for column in each)
+            for role, each in columns.items()
+        },
+        "Number of clusters": "by the highest average silhouette",
+        **{
+            option.label: shown
+            for option in DECLARED.values()
+            if (option.place == "row" or option.key in ("categorical", "encoding"))
+            and (shown := option.show(results.options)) != ""
+        },
+        "Software": f"clustersheet {VERSION}, Python {platform.python_version()}, {libraries}",
+    }
+    return Table(
+        "Record of this analysis",
+        [Column("Item"), Column("Value", holds="prose")],
+        [Row([item, str(value)]) for item, value in entries.items() if value != ""],
+        "The fingerprint changes if any analyzed value does, but not if rows or columns are "
+        "moved. To name a cluster yourself, run again with --names CODE=name, or enter the code "
+        "and the name on the Setup sheet if the workbook has one.",
+    )
