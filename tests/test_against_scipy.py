@@ -14,6 +14,7 @@ from clustersheet.checks.baselines import normal_cloud, shuffled
 from clustersheet.checks.runner import Runner
 from clustersheet.checks.silhouette import silhouettes
 from clustersheet.data.canonical import collapse
+from clustersheet.methods.ward import ward_tree
 from helpers import analyze, frame_of, planted, ratings, same_partition
 
 
@@ -73,6 +74,23 @@ def test_every_merge_of_tied_data_is_a_cheapest_one(seed):
         assert cost == pytest.approx(costs.min(), abs=1e-9)
         assert stage["height"] ** 2 / 2 == pytest.approx(cost, abs=1e-9)
         members[stage["cluster1"]] += members.pop(stage["cluster2"])
+
+
+def test_ties_fall_as_in_a_search_of_every_pair():
+    """So tuning the search cannot change users' clusters. The arithmetic is the kernel's own."""
+    points = analyze(ratings(n=700)).results.points
+    centers, sizes, merges = points.values.copy(), points.weights.astype(float), set()
+    for _ in range(len(points) - 1):
+        live = np.flatnonzero(sizes)
+        squares = sum((column[live, None] - column[live]) ** 2 for column in centers.T)
+        costs = squares / (1 / sizes[live, None] + 1 / sizes[live])
+        np.fill_diagonal(costs, np.inf)
+        kept, gone = live[list(np.unravel_index(costs.argmin(), costs.shape))]
+        sizes[kept] += sizes[gone]
+        centers[kept] += sizes[gone] / sizes[kept] * (centers[gone] - centers[kept])
+        sizes[gone] = 0
+        merges.add((kept, gone))
+    assert set(map(tuple, ward_tree(points).lowest_leaves())) == merges
 
 
 def test_schedule_by_hand():

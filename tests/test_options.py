@@ -10,7 +10,9 @@ def parse(**keywords):
     return parse_options(from_keywords(keywords))
 
 
-@pytest.mark.parametrize("typed", ["3-5", "3 to 5", "3–5", " 3 : 5", (3, 5), [3.0, 5.0]])
+@pytest.mark.parametrize(
+    "typed", ["3-5", "3 to 5", "3–5", " 3 : 5", (3, 5), [3.0, 5.0], range(3, 6)]
+)
 def test_ranges(typed):
     assert parse(k_range=typed).k_range == (3, 5)
 

@@ -117,14 +117,15 @@ def test_two_header_rows_name_the_columns_between_them(tmp_path):
 
 def test_a_skipped_row_is_reported_and_a_refusal_is_a_case(tmp_path):
     path = saved(tmp_path, with_line(1, ",refused,refused,"))
-    assert "row 2" in clustersheet.analyze(path, **OPTIONS).cautions[0]
+    assert "footnotes: 2." in clustersheet.analyze(path, **OPTIONS).cautions[0]
     assert (
         clustersheet.analyze(path, missing_codes="refused", **OPTIONS).to_dict()["n_dropped"] == 2
     )
 
 
 def test_a_case_from_south_dakota_is_no_summary():
-    assert result_of(TABLE.assign(id=[*"ABCDEFGHIJK", "SD"])) == result_of(TABLE)
+    table = pd.DataFrame({"state": [*"ABCDEFG", "SD"], "x": [1, 2, 3, 4, 5, 3, 2, 1]})
+    assert clustersheet.analyze(table, "x", **QUICK).to_dict()["n_used"] == 8
 
 
 def test_other_columns_neither_change_numbers_nor_are_changed(tmp_path):
@@ -133,6 +134,8 @@ def test_other_columns_neither_change_numbers_nor_are_changed(tmp_path):
     path = saved(tmp_path, table.to_csv(index=False, float_format="%.3f"))
     analysis = clustersheet.analyze(path, "rt", **QUICK)
     assert analysis.results.dataset.values[0] == 1.101
+    with pytest.raises(DataError, match=r'F3.*"1,3".*several answers'):
+        clustersheet.analyze(path, "rt", outcomes="media")
     analysis.to_excel(tmp_path / "out.xlsx")
     row = [*openpyxl.load_workbook(tmp_path / "out.xlsx")["Data"].values][3]
     assert row == (3, 1.75, 990, "Zürich", 1.319, "1,10", "192.168.100.100", "01234")

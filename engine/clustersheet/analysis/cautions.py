@@ -43,7 +43,10 @@ def _find(results: Results) -> Iterator[tuple[str, str]]:
         )
     if dataset.table.skipped:
         rows = listed(str(row + 1) for row in dataset.table.skipped)
-        yield "skipped-rows", f"Skipped as a second header or a footnote: row {rows} of the data."
+        yield (
+            "skipped-rows",
+            f"Rows of the data that were skipped as second headers or footnotes: {rows}.",
+        )
     if small := [each.number for each in results.clusters if each.size < SMALL_CLUSTER]:
         # The smallest clusters have the last numbers.
         link = "and" if len(small) == 2 else "to"

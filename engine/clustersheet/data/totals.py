@@ -61,23 +61,20 @@ def _statistic_of_rows_above(table: Table, case: int, values: Floats, label: str
     decimals = next((places for places in range(9) if (row == row.round(places)).all()), 9)
     tolerance = 0.501 * 10.0**-decimals + 1e-9 * abs(row)
     spreads = np.nanstd(above, axis=0, ddof=1)
-    statistics = {"mean": np.nanmean(above, axis=0), "standard deviation": spreads}
+    # Roughly how likely a case is to match a rounded mean in every column by chance.
+    chance = np.prod(2 * tolerance / np.maximum(spreads, 2 * tolerance))
+    after_gap = table.rows[case] > table.rows[case - 1] + 1 or np.isnan(above[-1]).all()
+    statistics: dict[str, Floats] = {}
+    if chance <= (0.2 if label else 1e-2 if after_gap else 2e-6):
+        statistics |= {"mean": np.nanmean(above, axis=0), "standard deviation": spreads}
     # A case could equal the sum of a few values, or of a centered column, by chance.
     if above.size >= 10 and (abs(row) > 2 * np.nanmax(abs(above), axis=0)).any():
         statistics["sum"] = np.nansum(above, axis=0)
     if label:
-        statistics |= {
-            "count": counts.astype(np.float64),
-            "median": np.nanmedian(above, axis=0),
-            "minimum": np.nanmin(above, axis=0),
-            "maximum": np.nanmax(above, axis=0),
-        }
-    else:
-        # Roughly how likely a case is to match in every column by chance.
-        chance = np.prod(2 * tolerance / np.maximum(spreads, 2 * tolerance))
-        after_gap = table.rows[case] > table.rows[case - 1] + 1 or np.isnan(above[-1]).all()
-        if chance > (1e-2 if after_gap else 2e-6):
-            del statistics["mean"], statistics["standard deviation"]
+        statistics["count"] = counts.astype(np.float64)
+    for name, of in (("median", np.nanmedian), ("minimum", np.nanmin), ("maximum", np.nanmax)):
+        if fold(label).startswith(name[:3]):
+            statistics[name] = of(above, axis=0)
     return next(
         (name for name, each in statistics.items() if (abs(each - row) <= tolerance).all()), None
     )

@@ -1,6 +1,7 @@
 """Reading a table's column as numbers or as categories."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,6 +60,7 @@ class ColumnReader:
             if self._readings(column)[case]:
                 raise self._not_a_number(case, column)
         self._refuse_mixed_percentages(column, values)
+        self._refuse_ticked_boxes(column)
         codes = [readings(code).point for code in self._codes[column]]
         values[np.isin(values, [code for code in codes if code is not None])] = np.nan
         return values
@@ -146,6 +148,20 @@ class ColumnReader:
             f"{cell_text(both.point)} with a decimal point and {cell_text(both.comma)} with a "
             "decimal comma. Say which with Decimal mark in Setup, or --decimal point or comma."
         )
+
+    def _refuse_ticked_boxes(self, column: Column) -> None:
+        """Surveys write a choice of answers 1 and 3 as "1,3", which also reads as a decimal."""
+        if self._decimal != "auto" or self.table.grid.separator == ";":
+            return
+        cells = self.table.cells(column)
+        commas = [case for case, cell in enumerate(cells) if isinstance(cell, str) and "," in cell]
+        pairs = [re.fullmatch(r"([1-9]\d?),([1-9]\d?)", str(cells[case])) for case in commas]
+        if pairs and all(pair and int(pair[1]) < int(pair[2]) for pair in pairs):
+            raise DataError(
+                f"{self.table.locate(commas[0], column)} holds {quoted(cells[commas[0]])}. If that "
+                "is a number, set Decimal mark to comma (--decimal comma). If it lists several "
+                "answers, make the column a Category outcome (--categorical) or leave it out."
+            )
 
     def _refuse_mixed_percentages(self, column: Column, values: Floats) -> None:
         percent = np.array([bool(each and each.percent) for each in self._readings(column)])

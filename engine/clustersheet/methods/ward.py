@@ -12,6 +12,9 @@ straight back. That takes about 3n searches, and sorting the merges by cost give
 
 A search skips every box of a k-d tree that is too far away to hold a cheaper partner. The work
 is near n log n with few variables, and at worst n².
+
+Each cluster goes by its lowest point, and of two partners that cost the same the lower wins. How
+ties fall is thus settled by the data, and not by the order in which the search happens to go.
 """
 
 import numpy as np
@@ -24,19 +27,21 @@ from clustersheet.methods.tree import Tree
 
 # Merges leave gaps in the boxes, so these are rebuilt when this share of the clusters is left.
 REBUILD_AT = 0.7
+LEEWAY = 1 + 1e-12  # so that rounding in a quick test never hides a tied partner
 FEW_CLUSTERS = 32  # no longer worth a rebuild
 
 
 def ward_tree(points: Points) -> Tree:
     """The tree, with heights √(2 × cost) as R's `ward.D2` and scipy give them."""
     pairs, costs = _all_merges(coordinates(points.values), points.weights.astype(np.float64))
-    order = np.argsort(costs, kind="stable")
+    n_inside = _keep_parents_above_children(pairs, costs)
+    order = np.lexsort((pairs[:, 0], n_inside, costs))
     return Tree(pairs[order], np.sqrt(2 * costs[order]))
 
 
 @kernel
 def _all_merges(centers: Floats, sizes: Floats) -> tuple[Ints, Floats]:
-    """Every merge in the order found: a point from each of its two clusters, and its cost."""
+    """Every merge in the order found: the lowest point of each of its clusters, and its cost."""
     n_points = len(sizes)
     pairs, costs = np.empty((n_points - 1, 2), np.int64), np.empty(n_points - 1)
     members = np.arange(n_points)
@@ -48,7 +53,6 @@ def _all_merges(centers: Floats, sizes: Floats) -> tuple[Ints, Floats]:
         batch = slice(n_points - left, n_points - target)
         _follow_chain(centers, sizes, members, boxes, pairs[batch], costs[batch])
         left = target
-    _keep_parents_above_children(pairs, costs)
     return pairs, costs
 
 
@@ -85,17 +89,16 @@ def _follow_chain(
                 fresh += 1
             chain[0], step_costs[0], on_chain[fresh], length = fresh, np.inf, True, 1
         tip, step_back = chain[length - 1], step_costs[length - 1]
-        partner, cost = _cheaper_partner(
-            centers, inverse_sizes, boxes, tip, step_back, pending, squares
+        previous = chain[length - 2] if length > 1 else tip
+        partner, cost = _cheapest_partner(
+            centers, inverse_sizes, members, boxes, tip, previous, step_back, pending, squares
         )
         # A cluster further back on the chain can seem cheaper only by rounding: that is a tie.
-        if partner >= 0 and not on_chain[partner]:
+        if not on_chain[partner]:
             chain[length], step_costs[length], on_chain[partner] = partner, cost, True
             length += 1
             continue
-        kept, gone = chain[length - 2], tip
-        if sizes[gone] > sizes[kept]:
-            kept, gone = gone, kept
+        kept, gone = (previous, tip) if members[previous] < members[tip] else (tip, previous)
         pairs[done, 0], pairs[done, 1], costs[done] = members[kept], members[gone], step_back
         _absorb(centers, sizes, kept, gone)
         inverse_sizes[kept] = 1 / sizes[kept]
@@ -105,22 +108,24 @@ def _follow_chain(
 
 
 @inlined
-def _cheaper_partner(
+def _cheapest_partner(
     centers: Floats,
     inverse_sizes: Floats,
+    members: Ints,
     boxes: Boxes,
     cluster: int,
+    partner: int,
     best: float,
     pending: Ints,
     squares: Floats,
 ) -> tuple[int, float]:
-    """The cheapest partner that costs less than `best`, and its cost. −1 if there is none.
+    """The cheapest partner and its cost, given one `partner` that costs `best`.
 
     The search starts in the cluster's own leaf and works outwards, so that a good partner is
     found early and most boxes can be skipped.
     """
     _, start, stop, parent, first_child, low, high, smallest, leaf_at = boxes
-    partner, own = -1, inverse_sizes[cluster]
+    own = inverse_sizes[cluster]
     searched = leaf_at[cluster]
     pending[0], n_pending = searched, 1
     while n_pending or searched:
@@ -130,7 +135,8 @@ def _cheaper_partner(
         else:
             box = searched + 1 if searched % 2 else searched - 1  # its sibling
             searched = parent[searched]
-        if squared_gap(low, high, box, centers, cluster) >= best * (own + 1 / smallest[box]):
+        bar = best * LEEWAY
+        if squared_gap(low, high, box, centers, cluster) > bar * (own + 1 / smallest[box]):
             continue
         if first_child[box]:
             pending[n_pending], pending[n_pending + 1] = first_child[box], first_child[box] + 1
@@ -143,13 +149,17 @@ def _cheaper_partner(
         # Counting has no branches, so it is quick, and most leaves hold nothing cheaper.
         cheaper = 0
         for offset in range(count):
-            cheaper += squares[offset] < best * (own + inverse_sizes[first + offset])
+            cheaper += squares[offset] <= bar * (own + inverse_sizes[first + offset])
         if cheaper:
             for offset in range(count):
                 squares[offset] /= own + inverse_sizes[first + offset]
             for offset in range(count):
-                if squares[offset] < best:
-                    partner, best = start[box] + np.int64(offset), squares[offset]
+                if squares[offset] <= best:
+                    other = start[box] + np.int64(offset)
+                    if squares[offset] < best or (
+                        best < np.inf and members[other] < members[partner]
+                    ):
+                        partner, best = other, squares[offset]
     return partner, best
 
 
@@ -164,9 +174,15 @@ def _absorb(centers: Floats, sizes: Floats, kept: int, gone: int) -> None:
 
 
 @kernel
-def _keep_parents_above_children(pairs: Ints, costs: Floats) -> None:
-    """Rounding can put a merge a hair below a tied one that it builds on; sorting must not."""
-    formed_at = np.zeros(len(costs) + 1)
+def _keep_parents_above_children(pairs: Ints, costs: Floats) -> Ints:
+    """Rounding can put a merge a hair below a tied one that it builds on, so raise its cost.
+
+    Returns the points in each merged cluster, by which tied merges sort with children first.
+    """
+    formed_at, n_below = np.zeros(len(costs) + 1), np.ones(len(costs) + 1, np.int64)
+    n_inside = np.empty(len(costs), np.int64)
     for merge in range(len(costs)):
         kept, gone = pairs[merge, 0], pairs[merge, 1]
         costs[merge] = formed_at[kept] = max(costs[merge], formed_at[kept], formed_at[gone])
+        n_inside[merge] = n_below[kept] = n_below[kept] + n_below[gone]
+    return n_inside

@@ -104,6 +104,8 @@ class Span:
     def parse(self, value: object) -> tuple[int, int]:
         if isinstance(value, datetime.date):
             raise OptionError("Excel turned this into a date. Type it as: 2 to 6")
+        if isinstance(value, range) and value and value.step == 1:
+            value = value[0], value[-1]
         ends = _several(value) or re.split(r"\s*(?:to|\.\.|[-–−:,;])\s*", fold(_typed(value)))
         if len(ends) == 2:
             low, high = self.each.parse(ends[0]), self.each.parse(ends[1])

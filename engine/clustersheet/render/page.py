@@ -151,6 +151,8 @@ class _Typesetter:
             _room_below(figure.charts[0], self.layout.page_width) / CHART_ROW
         )
         width = self.layout.page_width // across
+        if any(each.captions for each in figure.charts[0].series):  # a tree has much fine detail
+            extra += 6 * CHART_ROW
         height = CHART_HEIGHT + extra if across == 1 else SMALL_CHART_HEIGHT
         lines = self._text(figure.title, _HEADINGS[3]) + self._text(figure.key or "", _ASIDE)
         for first in range(0, len(figure.charts), across):

@@ -1,6 +1,6 @@
 """The top of the tree as a chart of straight lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def dendrogram(results: Results, whole: Tree, branches: Ints) -> Figure:
 
     order, paths = _draw(tree, color_of_leaf, k)
     cut = (tree.height_into(k) + tree.height_into(k - 1)) / 2
-    width = tree.n_leaves + 1
+    width, top = tree.n_leaves + 1, float(tree.heights[-1])
     series = [
         Series(cluster_title(each), *paths[each.number], each.number, "solid")
         for each in results.clusters
@@ -56,7 +56,7 @@ def dendrogram(results: Results, whole: Tree, branches: Ints) -> Figure:
     chart = Chart(
         series,
         Axis(x_title, 0, width, numbers="none"),
-        round_axis("Merge height", 0, 1.03 * float(tree.heights[-1])),
+        replace(round_axis("Merge height", 0, top), high=1.05 * top),
     )
     moved = say(
         "Each branch has the color of the cluster that grew from it; *k*-means then moved "
