@@ -40,7 +40,8 @@ def _run(source: Source, runner: Runner) -> Results:
     column_ranks = np.argsort(order)
     raw = dataset.values[rows][:, order]
     raw_points, raw_point_of_case = collapse(raw)
-    scaled = Scaling.fit(raw_points.cases(), options.standardize).apply(raw)
+    raw_cases, canonical_order = raw_points.cases(), np.argsort(raw_point_of_case)
+    scaled = Scaling.fit(raw_cases, options.standardize).apply(raw)
     points, point_of_case = collapse(scaled)
 
     runner.announce("Clustering the cases")
@@ -51,7 +52,7 @@ def _run(source: Source, runner: Runner) -> Results:
     cases = Cases(
         rows,
         point_of_case,
-        Scaling.fit(raw_points.cases(), "z").apply(raw)[:, column_ranks],
+        Scaling.fit(raw_cases, "z").apply(raw)[:, column_ranks],
         fit.solutions[k].labels[point_of_case],
         comparison.silhouettes.widths[ks.index(k), point_of_case],
         comparison.silhouettes.neighbors[ks.index(k), point_of_case],
@@ -59,7 +60,7 @@ def _run(source: Source, runner: Runner) -> Results:
     # Before the slow checks, so that an outcome that cannot be used is refused promptly.
     outcomes = tuple(check_outcome(each, rows, scaled, cases.labels) for each in dataset.outcomes)
     overall = tuple(map(describe, dataset.values[rows].T))
-    codes = identity.cluster_codes(raw_points, cases.labels[np.argsort(raw_point_of_case)])
+    codes = identity.cluster_codes(raw_points, cases.labels[canonical_order])
     typed = {identity.plain_code(code): name for code, name in options.names}
     return Results(
         source_name=source.name,
@@ -79,7 +80,7 @@ def _run(source: Source, runner: Runner) -> Results:
             for cluster in _clusters(dataset, cases, overall, codes, column_ranks)
         ),
         overall=overall,
-        correlations=_correlations(dataset, rows[np.argsort(raw_point_of_case)]),
+        correlations=_correlations(dataset, rows[canonical_order]),
         baselines=run_baselines(points, method, ks, options, runner),
         replication=replicate(points, point_of_case, method, k, options, runner),
         outcomes=outcomes,

@@ -15,8 +15,8 @@ from clustersheet.data.scaling import Scaling
 from clustersheet.methods import Method
 from clustersheet.options import Options
 
-# With fewer, beating every reference set happens by chance more than one time in twenty.
-FEWEST_SETS_TO_JUDGE = 19
+ONE_IN = 20  # how seldom data without groups may beat a baseline
+FEWEST_SETS_TO_JUDGE = ONE_IN - 1  # with fewer, even beating every set is not that rare
 
 Draw = Callable[[np.random.Generator], Floats]
 
@@ -43,7 +43,7 @@ class Baseline:
 
     def is_beaten_by(self, silhouette: float) -> bool:
         """A Monte Carlo test at the 5% level, so that more sets are not a stricter test."""
-        return 20 * (self.n_reaching(silhouette) + 1) <= self.n_sets + 1
+        return ONE_IN * (self.n_reaching(silhouette) + 1) <= self.n_sets + 1
 
 
 def run_baselines(

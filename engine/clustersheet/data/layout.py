@@ -9,7 +9,7 @@ from clustersheet.data.cells import is_missing, readings
 from clustersheet.data.grid import UNCALCULATED, Cell, Grid, cell_text, column_letter, is_blank
 from clustersheet.data.table import LETTERS, Column, Table, header_key
 from clustersheet.errors import DataError
-from clustersheet.options import Options, fold
+from clustersheet.options import Options, fold, split_code
 
 ROWS_TO_SEARCH = 60  # for the header
 MOST_SUBHEADERS = 2
@@ -54,7 +54,7 @@ def find_table(grid: Grid, options: Options) -> Table:
 
 
 def _row_with_names(grid: Grid, top: list[int], options: Options) -> int | None:
-    wanted = (*options.variables, *options.outcomes, *options.categorical, options.id or "A")
+    wanted = filter(None, (*options.variables, *options.outcomes, *options.categorical, options.id))
     # Short capitals may be column letters, and would be found among grades or group codes.
     names = {header_key(name) for name in wanted if not re.fullmatch("[A-Z]{1,2}", name)}
     hits = [len(names & {header_key(cell_text(cell)) for cell in grid.rows[row]}) for row in top]
@@ -111,7 +111,7 @@ def _extent_of_cases(
     start, stop = 0, len(rows)
     if len(in_use) == 1:
         return start, stop
-    codes = {fold(entry.rpartition(":")[2]) for entry in options.missing_codes}
+    codes = {code for _, code in map(split_code, options.missing_codes)}
     sample = rows[MOST_SUBHEADERS:ROWS_TO_SEARCH]
     numeric = [
         column

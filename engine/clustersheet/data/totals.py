@@ -30,12 +30,12 @@ def refuse_summary_rows(table: Table, columns: list[Column], values: Floats) -> 
             continue
         column, label = _own_label(table, case)
         if _PLAIN_LABEL.fullmatch(fold(label)):
-            sign = f"says {quoted(label)}"
+            sign, otherwise = f"says {quoted(label)}", "change that label"
         elif statistic := _statistic_of_rows_above(table, case, values[:, present], label):
             column, sign = columns[present.argmax()], f"is the {statistic} of the cells above it"
+            otherwise = "move it higher up"
         else:
             continue
-        otherwise = "change that label" if sign.startswith("says") else "move it higher up"
         raise DataError(
             f"{table.locate(case, column)} {sign}, so row {table.rows[case] + 1} looks like a "
             f"summary and not a case. Delete the row, or {otherwise} if it is a case."

@@ -13,7 +13,7 @@ from clustersheet.data.cells import Readings, decimal_marks, is_missing, reading
 from clustersheet.data.grid import UNCALCULATED, Cell, cell_text
 from clustersheet.data.table import Column, Table
 from clustersheet.errors import DataError, quoted
-from clustersheet.options import ALL_REAL, Options, fold
+from clustersheet.options import ALL_REAL, Options, fold, split_code
 
 LARGEST = 1e100  # squares of larger numbers overflow
 
@@ -37,12 +37,12 @@ class ColumnReader:
         self.table, self._decimal = table, options.decimal
         self._codes: dict[Column, set[str]] = {column: set() for column in table.columns}
         self._all_real: list[Column] = []  # named with `none`, so that even NA is a category
-        for entry in options.missing_codes:
-            reference, _, code = entry.rpartition(":")
-            if reference and fold(code) == ALL_REAL:
-                self._all_real += table.find(reference.strip())
-            for column in table.find(reference.strip()) if reference else table.columns:
-                self._codes[column].add(fold(code))
+        for reference, code in map(split_code, options.missing_codes):
+            columns = table.find(reference) if reference else table.columns
+            for column in columns:
+                self._codes[column].add(code)
+            if reference and code == ALL_REAL:
+                self._all_real += columns
         self._read: dict[Column, list[Readings | None]] = {}
 
     def trusts_odd_values(self, column: Column) -> bool:

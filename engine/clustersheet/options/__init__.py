@@ -1,7 +1,7 @@
 """The options, declared once for the Setup sheet, the command line, Python and the manual."""
 
 from clustersheet.options.declaration import DECLARED, Option, Options
-from clustersheet.options.kinds import ALL_REAL, Choice, fold
+from clustersheet.options.kinds import ALL_REAL, Choice, fold, split_code
 from clustersheet.options.parsing import Given, from_keywords, parse_options
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "fold",
     "from_keywords",
     "parse_options",
+    "split_code",
 ]

@@ -19,6 +19,12 @@ def fold(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
 
 
+def split_code(entry: str) -> tuple[str, str]:
+    """A missing code's column, empty if it is for all of them, and the code itself."""
+    reference, _, code = entry.rpartition(":")
+    return reference.strip(), fold(code)
+
+
 class Kind(Protocol):
     @property
     def allowed(self) -> str:

@@ -41,7 +41,8 @@ def write_data(book: Book, sheet: Worksheet, results: Results) -> None:
                 _write_cell(book, sheet, row, at, cell)
     total_width = 0
     for column in table.columns:
-        sample = [column.header, *(cell_text(cell) for cell in table.cells(column)[:20])]
+        first_cells = (table.grid.cell(row, column.index) for row in table.rows[:20])
+        sample = [column.header, *map(cell_text, first_cells)]
         needed = max(metrics.width_of(text, bold=True) for text in sample) + metrics.CELL_PADDING
         width = min(max(round(needed), NARROWEST_COLUMN), WIDEST_COLUMN)
         sheet.set_column_pixels(column.index, column.index, width)

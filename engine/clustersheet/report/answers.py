@@ -63,7 +63,7 @@ def _number(results: Results) -> Answer:
     else:
         opinions = series([say(f"{who} favors {{k}}", k=spelled(k)) for who, k in votes.items()])
     if results.verdict is False:
-        general = judgement.groups_denied(results) == "distinct groups"
+        general = not judgement.denies_only_this_k(results)
         answer, doubt = "Doubtful", ", but there may be no groups at all" * general
     elif len(ks) == 1 and all(support):
         answer, doubt = "Possibly", ", but no other number was compared"
@@ -92,11 +92,11 @@ def _baselines(results: Results) -> Answer:
         say("{some} of {sets} {kind}", some=count(some), sets=n_sets, kind=kind)
         for kind, some in reaching.items()
     ]
-    answer = "No" if results.verdict is False else "Partly" if results.unbeaten() else "Yes"
-    if list(reaching) == results.unbeaten():
-        answer = "No"
-    if judgement.margin_is_narrow(results):
-        answer = "Only just"
+    unbeaten = results.unbeaten()
+    if not unbeaten:
+        answer = "Only just" if judgement.margin_is_narrow(results) else "Yes"
+    else:
+        answer = "No" if results.verdict is False or len(unbeaten) == len(reaching) else "Partly"
     reason = say("Random data sets that split as cleanly: {tallies}.", tallies=join(tallies, ", "))
     return question, answer, reason
 

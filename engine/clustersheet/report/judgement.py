@@ -35,9 +35,13 @@ def margin_is_narrow(results: Results) -> bool:
     return margin <= NARROW_MARGIN
 
 
+def denies_only_this_k(results: Results) -> bool:
+    """Whether a negative verdict is about this many groups, and not about groups at all."""
+    return results.better_supported_k is not None or results.ks[0] > 2
+
+
 def groups_denied(results: Results) -> Piece:
-    """What a negative verdict is about: any groups, or only this many."""
-    if results.better_supported_k or results.ks[0] > 2:
+    if denies_only_this_k(results):
         return say("{k} distinct groups", k=spelled(results.k))
     return "distinct groups"
 
