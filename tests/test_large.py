@@ -91,3 +91,13 @@ def test_latent_profiles_say_what_they_leave_out_and_refuse_too_many(few_exact):
     assert "too large for a bootstrap" in analyze(FRAME[600:1150], **options).text
     with pytest.raises(DataError, match="lpa takes up to 600 cases"):
         analyze(FRAME, **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_cluster_is_missing_from_the_subsample(seed, few_checked):
+    frame = planted(sizes=(700, 700, 2), gap=10)[0]
+    frame.iloc[-2:, 2] += 300
+    found = analyze(frame, seed=seed, k=3, resamples=10).to_dict()
+    assert found["sizes"] == [700, 700, 2]
+    assert found["subsample"]["silhouettes"]["3"] > 0.7
+    assert min(found["bootstrap"]["jaccard"]) > 0.3

@@ -62,6 +62,15 @@ def test_wards_cut_is_judged_by_the_default_recipe_and_the_text_says_so():
     assert f"made the observed width {bounded(refined.k_table.silhouette[3])}" in cut.text
 
 
+def test_evidence_for_another_number_is_not_credited_to_the_reported_one():
+    spreads, shifts = np.repeat([0.3, 2, 1], 100)[:, None], np.repeat([0, 0, 15], 100)[:, None]
+    options = {"method": "lpa", "lpa_model": "VVI", "starts": 2, "k_range": (1, 4), "null_sets": 19}
+    analysis = analyze(noise(n=300, n_variables=2) * spreads + shifts, **options)
+    assert (analysis.k, analysis.to_dict()["evidence"]["k"]) == (3, 2)
+    assert "the evidence is for two clusters" in str(headline(analysis.results).text)
+    assert "k-means with two clusters" in analysis.text
+
+
 def test_too_few_reference_sets_give_no_verdict():
     analysis = analyze(noise(), null_sets=18)
     assert "allow no conclusion" in analysis.text

@@ -157,6 +157,17 @@ def test_an_undeclared_dont_know_is_not_taken_for_a_rating(tmp_path):
     assert analyzed(path, missing_codes="q2:none").to_dict()["n_dropped"] == 0
 
 
+@pytest.mark.parametrize("shown", ["TIME8", "DTIME11"])
+def test_durations_keep_their_days_and_sign(tmp_path, shown):
+    frame = answers()
+    frame["spent"] = np.resize([3600, 90_000, -30, np.nan], len(frame))
+    path = saved(tmp_path / "a.sav", frame, variable_format={"spent": shown})
+    levels = analyzed(path, outcomes="spent", categorical="spent").to_dict()["outcomes"][0][
+        "levels"
+    ]
+    assert set(levels) == {str(datetime.timedelta(seconds=each)) for each in (3600, 90_000, -30)}
+
+
 def test_a_date_is_no_number(tmp_path):
     with pytest.raises(DataError, match=r'I2.*"2024-03-01", which is not a number'):
         clustersheet.analyze(saved(tmp_path / "a.sav"), "q1,day")

@@ -1,5 +1,6 @@
 """Whether saved results still follow from their data."""
 
+import datetime
 import shutil
 
 import numpy as np
@@ -158,6 +159,30 @@ def test_values_of_seventeen_digits_survive_libreoffice(verify, tmp_path):
     analyze(frame_of(values)).to_excel(path := tmp_path / "long.xlsx")
     status, message = verify(None, libreoffice(path, "xlsx") / path.name)
     assert status == 0, message
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [123456789012345678 + case for case in range(20)],
+        [1e15 + case for case in range(20)],
+        pd.date_range("2020-01-01", periods=20, freq="h", tz="UTC"),
+        pd.date_range("1899-12-25", periods=20, freq="25h"),
+        pd.date_range("2020-01-01", periods=20, freq="500ms"),
+        [datetime.time(hour, 30) for hour in range(20)],
+    ],
+)
+def test_ids_of_every_kind_stay_distinct_and_verify(ids, verify, tmp_path):
+    analyze(planted(sizes=(10, 10))[0].assign(who=ids), id="who").to_excel(
+        path := tmp_path / "a.xlsx"
+    )
+    book = openpyxl.load_workbook(path)
+    assert (
+        len({c.value for c in book["Data"]["D"]})
+        == len({c.value for c in book["Cases"]["B"]})
+        == 21
+    )
+    assert verify(None, path)[0] == 0
 
 
 def test_a_renamed_heading_is_said_to_be_unchecked(verify):

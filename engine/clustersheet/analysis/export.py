@@ -90,6 +90,7 @@ def export_findings(results: Results) -> Json:
         "evidence": None
         if results.verdict is None
         else {
+            "k": results.tested_k,
             "silhouette": results.evidence.silhouette,
             "by_default_recipe": bool(results.stand_in),
             "n_reaching": results.evidence.n_reaching,

@@ -211,9 +211,12 @@ class Results:
         return self.subsample.comparison if self.subsample else self.comparison
 
     @property
+    def tested_k(self) -> int:
+        return self._best_tested_k if self.stand_in and not self.k_was_set else self.k
+
+    @property
     def evidence(self) -> Evidence:
-        is_free = self.stand_in and not self.k_was_set
-        return self._evidence_at(self._best_tested_k if is_free else self.k)
+        return self._evidence_at(self.tested_k)
 
     @property
     def _best_tested_k(self) -> int:

@@ -12,6 +12,7 @@ from clustersheet.data.canonical import Points
 from clustersheet.methods import Fit, Method
 
 MOST_CHECKED_WHOLE, SUBSAMPLE = 10_000, 5_000  # cases
+FEWEST_PER_CLUSTER = 10  # or all of a smaller one, so that none goes unchecked
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,13 @@ def draw_subsample(
     sample, random = clustering.sample, runner.random("subsample")
     if len(sample.rows) <= MOST_CHECKED_WHOLE:
         return None
-    drawn = sample.point_of_case[sample.cases_at(random.choice(len(sample.rows), SUBSAMPLE, False))]
+    shuffled = random.permutation(len(sample.rows))
+    labels = clustering.fit.solutions[k].labels.repeat(sample.points.weights)[shuffled]
+    is_first = np.zeros(len(shuffled), bool)
+    for label in range(k):
+        is_first[np.flatnonzero(labels == label)[:FEWEST_PER_CLUSTER]] = True
+    places = shuffled[np.argsort(~is_first, kind="stable")[:SUBSAMPLE]]
+    drawn = sample.point_of_case[sample.cases_at(places)]
     points, ks = sample.points.take(drawn), list(clustering.fit.solutions)
     fit = method.fit(points, ks, random) if ks[-1] <= len(points) else Fit({})
     if k not in fit.solutions:

@@ -68,7 +68,7 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, float):
-        return f"{cell:.15g}"
+        return str(int(cell)) if 1e15 <= abs(cell) < 1e19 else f"{cell:.15g}"  # as long ids are
     return " ".join(str(cell).split())
 
 

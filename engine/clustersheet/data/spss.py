@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any
 
 from clustersheet.data.cells import declared_missing, is_missing
@@ -120,6 +121,12 @@ def _load(name: str, content: bytes, encoding: str | None) -> dict[str, _Variabl
     # A file need not say how many cases it has.
     cells, about = read(row_limit=0 if about.number_rows else min(MOST_ROWS, MOST_CELLS // width))
     check_extent(name, about.number_rows + 1, width)
+    # Read as times of day, durations would lose their whole days and their sign.
+    formats = about.original_variable_types
+    if durations := [key for key in cells if formats[key].startswith(("TIME", "DTIME"))]:
+        seconds, _ = read(usecols=durations, disable_datetime_conversion=True)
+        for key in durations:
+            cells[key] = [each if each is None else timedelta(0, each) for each in seconds[key]]
     return {
         key: _Variable(
             cell_text(about.column_names_to_labels.get(key)),

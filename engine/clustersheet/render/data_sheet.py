@@ -130,15 +130,28 @@ def _holds_names(reader: ColumnReader, results: Results, column: Column) -> bool
     return any(each.column == column and not each.is_number for each in results.dataset.inputs)
 
 
+def _time_format(cell: Cell) -> str:
+    """Empty for what is no date or time, or one that a sheet would not keep whole."""
+    if getattr(cell, "tzinfo", None) or getattr(cell, "microsecond", 0):
+        return ""
+    if isinstance(cell, datetime.date):
+        is_in_range = (1900, 3) <= (cell.year, cell.month) < (9999, 12)
+        return ("yyyy-mm-dd" + " hh:mm:ss" * isinstance(cell, datetime.datetime)) * is_in_range
+    if isinstance(cell, datetime.timedelta):
+        return "[h]:mm:ss" * (cell.days >= 0 and not cell.microseconds)
+    return "hh:mm:ss" * isinstance(cell, datetime.time)
+
+
 def _stored(cell: Cell, row: int, column: int) -> tuple[Value, str]:
-    """A cell as a sheet holds it, and its number format if it is a date."""
+    """A cell as a sheet holds it, and its number format if it is a date or time."""
     if cell is None or cell is UNCALCULATED or isinstance(cell, bool):
         return cell if isinstance(cell, bool) else None, ""
-    if not isinstance(cell, str) and isinstance(cell, numbers.Real) and math.isfinite(cell):
-        return float(cell), ""
-    if isinstance(cell, datetime.date) and cell.year >= 1900:
-        shown = "yyyy-mm-dd" + " hh:mm:ss" * isinstance(cell, datetime.datetime)
-        return _datetime_to_excel_datetime(cell, False, True), shown
+    if not isinstance(cell, str):
+        is_long = isinstance(cell, numbers.Integral) and abs(int(cell)) >= 10**15
+        if isinstance(cell, numbers.Real) and math.isfinite(cell) and not is_long:
+            return float(cell), ""
+        if shown := _time_format(cell):
+            return _datetime_to_excel_datetime(cell, False, True), shown
     if len(text := str(cell)) > LONGEST_TEXT:
         raise DataError(
             f"Cell {column_letter(column)}{row + 1} holds {len(text):,} characters, and Excel "

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from clustersheet.analysis import Results
 from clustersheet.analysis.cautions import is_nearly_circular
+from clustersheet.checks.choose_k import TIE
 from clustersheet.checks.outcomes import NumericOutcome, OutcomeResult
 from clustersheet.checks.verdict import DECIDING
 from clustersheet.report import assumptions, criteria, judgement
@@ -42,6 +43,10 @@ def answers(results: Results) -> list[Answer]:
 
 
 def _separation(results: Results) -> Answer:
+    evidence = results.evidence  # which may be that of a subsample, or of another method
+    is_matched = evidence.is_matched_without_groups and (
+        evidence.best_reference >= results.chosen.silhouette - TIE
+    )
     answer, band = {
         "none": ("No", ".25 or less is no real structure"),
         "weak": ("Weakly", ".26 to .50 is weak"),
@@ -50,8 +55,7 @@ def _separation(results: Results) -> Answer:
     }[judgement.structure(results.chosen.silhouette)]
     reason = say(
         "Their silhouette (0 = mixed up, 1 = far apart) is {width}; {band}{doubt}.",
-        doubt=", but random data can score as high"
-        * (results.evidence.is_matched_without_groups and answer != "No"),
+        doubt=", but random data can score as high" * (is_matched and answer != "No"),
         width=bounded(results.chosen.silhouette),
         band=band,
     )
@@ -134,13 +138,16 @@ def _baselines(results: Results) -> Answer:
         answer = "No"
     elif results.verdict is False:
         answer = "Too little"
-    elif results.evidence.unbeaten and not results.verdict:
+    elif results.tested_k != results.k or (results.evidence.unbeaten and not results.verdict):
         answer = "Partly"
     else:
         answer = "Only just" if judgement.margin_is_narrow(results) else "Yes"
     reason = say(
         "Random data sets that split as cleanly{refined}: {tallies}.",
-        refined=say(", by Ward’s method and *k*-means" * bool(results.stand_in)),
+        refined=say(
+            " as Ward’s method and *k*-means do with {k}" * bool(results.stand_in),
+            k=spelled(results.tested_k),
+        ),
         tallies=join(tallies, ", "),
     )
     return question, answer, reason

@@ -181,8 +181,20 @@ def silhouette_plot(results: Results) -> Figure:
 
 
 def silhouette_by_k(results: Results) -> Figure:
-    observed = [row.silhouette for row in results.candidates.values()]
-    series = [Series("Your data", observed, results.ks, "ink", "solid", "point")]
+    # Beside reference data, the widths must be those of as many cases.
+    is_part = results.subsample and results.baselines
+    rows = results.checked.candidates if is_part else results.candidates
+    observed = [rows[k].silhouette if k in rows else None for k in results.ks]
+    series = [
+        Series(
+            "Your subsample" if is_part else "Your data",
+            observed,
+            results.ks,
+            "ink",
+            "solid",
+            "point",
+        )
+    ]
     looks: list[tuple[Color, Literal["dashed", "dotted"]]]
     looks = [("ink", "dashed"), ("gray", "dashed"), ("gray", "dotted")]
     for (kind, baseline), look in zip(reversed(results.baselines.items()), looks, strict=False):
@@ -195,7 +207,7 @@ def silhouette_by_k(results: Results) -> Figure:
     note = "Higher is better, and the large dot marks the solution that is reported."
     if results.baselines:
         note += " The broken lines show the most that the same procedure finds in reference data."
-    chart = Chart([*series, _reported(results, results.chosen.silhouette)], k_axis(results.ks), y)
+    chart = Chart([*series, _reported(results, rows[results.k].silhouette)], k_axis(results.ks), y)
     return Figure("Silhouette by number of clusters", [chart], note)
 
 

@@ -31,7 +31,10 @@ def of_the_choice(results: Results) -> list[Shown]:
         by_k = _for_paper(figures.silhouette_by_k(results), results, baselines_note(results))
         (chart,) = by_k.charts
         observed, *others = chart.series
-        chart = replace(chart, series=[replace(observed, name="Observed data"), *others])
+        chart = replace(
+            chart,
+            series=[replace(observed, name=observed.name.replace("Your", "Observed")), *others],
+        )
         what = "the average silhouette width for each number of clusters"
         shown.append((replace(by_k, charts=[chart]), what))
     if linkage := results.procedure.linkage:

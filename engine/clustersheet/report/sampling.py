@@ -30,7 +30,8 @@ def of_the_checks(results: Results) -> Text:
         return join([blrt])
     drawn = say(
         "Any comparison with reference data, and any split or resampling of the cases, used a "
-        "random subsample of {n} cases, clustered on its own.",
+        "random subsample of {n} cases that drew on every cluster, and was clustered on its "
+        "own.",
         n=count(results.subsample.points.n_cases),
     )
     return join([blrt, drawn])

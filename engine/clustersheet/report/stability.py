@@ -8,6 +8,7 @@ from clustersheet.analysis import Results
 from clustersheet.checks.agreement import Agreement
 from clustersheet.report import judgement
 from clustersheet.report.blocks import Column, Row, Table
+from clustersheet.report.cases import MOST_IN_FULL
 from clustersheet.report.judgement import cluster_title
 from clustersheet.report.numbers import Number, bounded, count, percent
 from clustersheet.report.references import Bibliography
@@ -181,7 +182,10 @@ def _by_cluster(results: Results) -> list[Table]:
     note = (
         "From .85 a cluster is highly stable, from .75 stable, from .60 doubtful, and below that "
         "not to be trusted. It is dissolved in a sample where its Jaccard similarity is .50 or "
-        "less. The list of cases says how often each stayed with its cluster."
+        "less."
     )
+    if results.n <= MOST_IN_FULL:
+        which = " in the subsample" * bool(results.subsample)
+        note += f" The list of cases says how often each{which} stayed with its cluster."
     rows = [Row(line, cluster=number) for number, line in enumerate(lines, 1)]
     return [Table("Each cluster’s stability", columns, rows, note if boot else "")]

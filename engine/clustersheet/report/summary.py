@@ -115,7 +115,9 @@ def _led_by(finding: str, detail: Piece, tone: Tone) -> Notice:
 def _doubts(results: Results) -> list[str]:
     grade, smallest = judgement.replication_grade(results), results.chosen.smallest_n
     boot, second, evidence = results.bootstrap, judgement.second_grade(results), results.evidence
+    tested = counted(results.tested_k, "cluster")
     doubts = {
+        f"the evidence is for {tested} by another method": results.tested_k != results.k,
         "they are barely separated": judgement.structure(results.chosen.silhouette) == "none",
         "random data without groups can split as cleanly": evidence.is_matched_without_groups,
         "shuffled data can split as cleanly": evidence.unbeaten == ["shuffled"]

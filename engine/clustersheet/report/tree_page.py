@@ -19,6 +19,7 @@ from clustersheet.report.blocks import (
     Series,
     Table,
 )
+from clustersheet.report.cases import MOST_IN_FULL
 from clustersheet.report.dendrogram import MOST_LABELED, dendrogram, icicle
 from clustersheet.report.figures import round_axis
 from clustersheet.report.judgement import height
@@ -84,7 +85,8 @@ def tree_page(results: Results) -> list[Block]:
         Paragraph(
             join(
                 [
-                    "Each case’s cluster for every number tried is in the list of cases.",
+                    "Each case’s cluster for every number tried is in the list of cases."
+                    * (results.n <= MOST_IN_FULL),
                     *left_out,
                     below * (results.n <= MOST_IN_MATRIX),
                 ]
@@ -168,6 +170,8 @@ def _schedule(results: Results, largest: float, meaning: str) -> Table:
         [
             f"The coefficient is {meaning}. A cluster is named by its first case, counting the "
             "first row of data as 1. The last stage before the cut is in bold.",
+            f"The tree was built from {len(stages) + 1:,} of the cases, and this is theirs alone."
+            * (len(stages) + 1 < results.n),
             f"These are the last {len(shown)} stages; the formula CLUSTER_SCHEDULE gives them all."
             * (len(shown) < len(stages)),
         ]

@@ -113,9 +113,10 @@ def sentences(results: Results) -> Text:
         width=bounded(results.checked.candidates[k].silhouette),
     )
     refined = say(
-        "The test for groups used Ward’s method and *k*-means{best}, which made the observed "
-        "width {width}.",
-        best=" at their best number of clusters" * (not results.k_was_set),
+        "The test for groups used Ward’s method and *k*-means with {k}{best}, which made the "
+        "observed width {width}.",
+        k=counted(results.tested_k, "cluster"),
+        best=" (their best number)" * (not results.k_was_set),
         width=bounded(results.evidence.silhouette),
     )
     return join(
