@@ -18,6 +18,7 @@ from clustersheet.methods.mixture import STARTS
 from clustersheet.options import LPA_MODELS, Options
 
 KS = range(2, 7)
+SHAPES = {"VVI": "diag", "EEE": "tied", "VVV": "full"}
 
 
 def ours(options, cases):
@@ -29,6 +30,7 @@ def ours(options, cases):
 
 def linkage(options, cases):
     tree = hierarchy.linkage(cases, options.method, options.distance)
+    tree[:, 2] = np.arange(len(tree))  # so that inversions and ties still leave k clusters
     return [hierarchy.fcluster(tree, k, "maxclust") for k in KS]
 
 
@@ -36,10 +38,10 @@ def kmeans(options, cases):
     return [KMeans(k, n_init=100, tol=0, random_state=0).fit_predict(cases) for k in KS]
 
 
-def mixture(options, cases):
-    shape = {"VVI": "diag", "EEE": "tied", "VVV": "full"}[options.lpa_model]
-    model = partial(GaussianMixture, covariance_type=shape, n_init=40, random_state=0)
-    return [model(k).fit_predict(cases) for k in KS]
+def mixture(model, cases):
+    """scikit-learn's log-likelihoods, summed over k."""
+    fit = partial(GaussianMixture, covariance_type=SHAPES[model], n_init=STARTS, random_state=0)
+    return sum(fit(k).fit(cases).score(cases) * len(cases) for k in KS)
 
 
 def theirs(peer, options, cases):
@@ -59,10 +61,6 @@ def methods():
         ("within", Options(method="within"), None, None),
         ("kmeans", Options(method="kmeans"), kmeans, None),
         ("pam", Options(method="pam"), None, ("pam",)),
-        *(
-            (f"lpa, {m}", Options(method="lpa", lpa_model=m), m != "EEI" and mixture, None)
-            for m in LPA_MODELS
-        ),
     ]:
         cells = []
         for n, n_variables, tied in inputs:
@@ -75,10 +73,17 @@ def methods():
             cells.append(seconds(spent) + (f" ({min(rivals) / spent:.1f}×)" if rivals else ""))
         row(name, *cells)
 
-    header("Model", "Cases × variables", "A start, against mclust's one", "Log-likelihood gained")
+
+def profiles():
+    header("Model", "Cases × variables", "Ours", "scikit-learn", "mclust")
     for model, n in product(LPA_MODELS, (250, 2000)):
-        cases = standardized(simulated(n, 6))
-        spent, fit = best_time(partial(ours, Options(method="lpa", lpa_model=model), cases))
-        rival, loglik = in_r("mclust", cases, model)
-        gain = sum(each.mixture.loglik for each in fit.solutions.values()) - loglik
-        row(model, size(n, 6), f"{rival / (spent / STARTS):.0f}×", f"{gain:.1f}")
+        points = collapse(cases := standardized(simulated(n, 6)))[0]
+        method = method_for(Options(method="lpa", lpa_model=model))
+        spent, fit = best_time(lambda m=method, p=points: m.fit(p, KS, np.random.default_rng(0)))
+        loglik = sum(fit.solutions[k].mixture.loglik for k in KS)
+        rivals = [
+            best_time(partial(mixture, model, cases)) if model in SHAPES else None,
+            in_r("mclust", cases, model),
+        ]
+        cells = (f"{r[0] / spent:.1f}× ({loglik - r[1]:+.1f})" if r else "" for r in rivals)
+        row(model, size(n, 6), seconds(spent), *cells)

@@ -24,7 +24,10 @@ jobs <- list(
     distances <- dist(z)
     max(sapply(2:6, function(k) pam(distances, k, variant = "f_3")$silinfo$avg.width))
   },
-  mclust = function() sum(sapply(2:6, function(k) Mclust(z, k, given[3], verbose = FALSE)$loglik)),
+  mclust = function() {
+    bic <- mclustBIC(z, 2:6, given[3], verbose = FALSE)[, 1]
+    sum(bic + sapply(2:6, nMclustParams, modelName = given[3], d = ncol(z)) * log(nrow(z))) / 2
+  },
   bootstrap = function() {
     method <- function(data, k) {
       found <- both(as.matrix(data), k)
@@ -37,5 +40,9 @@ jobs <- list(
     clusGap(z, method, 6, count, d.power = 2, verbose = FALSE)$Tab[3, "gap"]
   }
 )
-spent <- system.time(figure <- jobs[[given[1]]]())
-cat(spent[["user.self"]] + spent[["sys.self"]], format(figure, digits = 12))
+# A short job is repeated, since its first run also loads and compiles.
+spent <- c()
+while (length(spent) < 20 && sum(spent) < 3) {
+  spent <- c(spent, sum(system.time(figure <- jobs[[given[1]]]())[1:2]))
+}
+cat(min(spent), format(figure, digits = 12))

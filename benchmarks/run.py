@@ -5,11 +5,13 @@ import warnings
 
 from features import features, growth
 from formulas import formulas
-from methods import methods
+from methods import methods, profiles
 from recipe import parts, whole
 from threadpoolctl import threadpool_limits
 
-TABLES = {each.__name__: each for each in (growth, whole, parts, methods, features, formulas)}
+TABLES = {
+    each.__name__: each for each in (growth, whole, parts, methods, profiles, features, formulas)
+}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

@@ -162,10 +162,9 @@ def test_durations_keep_their_days_and_sign(tmp_path, shown):
     frame = answers()
     frame["spent"] = np.resize([3600, 90_000, -30, np.nan], len(frame))
     path = saved(tmp_path / "a.sav", frame, variable_format={"spent": shown})
-    levels = analyzed(path, outcomes="spent", categorical="spent").to_dict()["outcomes"][0][
-        "levels"
-    ]
-    assert set(levels) == {str(datetime.timedelta(seconds=each)) for each in (3600, 90_000, -30)}
+    outcomes = analyzed(path, outcomes="spent", categorical="spent").to_dict()["outcomes"]
+    expected = {str(datetime.timedelta(seconds=each)) for each in (3600, 90_000, -30)}
+    assert set(outcomes["spent"]["levels"]) == expected
 
 
 def test_a_date_is_no_number(tmp_path):

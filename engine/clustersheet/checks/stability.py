@@ -44,8 +44,8 @@ def bootstrap(
     cases = points.point_of_each_case()
 
     def resample(random: np.random.Generator) -> tuple[Floats, NDArray[np.int8]] | None:
-        drawn = cases[np.unique(random.integers(len(cases), size=len(cases)))]
-        sample, present = points.take(drawn), np.unique(drawn)
+        drawn = cases[np.flatnonzero(np.bincount(random.integers(len(cases), size=len(cases))))]
+        sample, present = points.take(drawn), np.flatnonzero(np.bincount(drawn))
         if (solution := solve(method, sample, k, random)) is None:
             return None
         old, new = labels[present], solution.labels
