@@ -111,6 +111,8 @@ def features():
 
 def growth():
     header("Cases × variables", "File to workbook", "Peak memory", "Workbook")
+    with tempfile.TemporaryDirectory() as folder:  # so that no row pays for compiling
+        cold("-m", "clustersheet", "demo", "-o", Path(folder, "demo.xlsx"))
     for n in (200, 2000, 10_000, 20_000, 100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
             simulated(n, 6).to_csv(data := Path(folder, "data.csv"), index=False)

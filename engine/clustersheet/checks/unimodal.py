@@ -12,6 +12,7 @@ from scipy import special
 
 from clustersheet.arrays import Floats, Ints
 from clustersheet.data.scaling import Scaling
+from clustersheet.methods.compiled import kernel
 
 STEP_TOLERANCE = 0.05  # means of three items, typed to two decimals, are .33 or .34 apart
 MOST_STEPS = 1000  # a finer scale is as good as continuous
@@ -185,27 +186,32 @@ def _scale(values: Floats, counts: Ints) -> Floats | None:
 def _one_peak(counts: Ints, widths: Floats) -> Floats:
     """The most likely expected counts whose density first rises and then falls."""
     widths = np.maximum(widths, NEGLIGIBLE * widths.sum())  # values may differ by rounding alone
-    rising, falling = _pool(counts, widths)[0], _pool(counts[::-1], widths[::-1])[0]
-    peak = int(np.argmax(rising + falling[::-1]))
+    # Copies, since numba would compile the kernel again for views that run backwards.
+    back_counts, back_widths = counts[::-1].copy(), widths[::-1].copy()
+    peak = int(np.argmax(_pool(counts, widths)[0] + _pool(back_counts, back_widths)[0][::-1]))
     before = _pool(counts[:peak], widths[:peak])[1]
-    after = _pool(counts[peak:][::-1], widths[peak:][::-1])[1]
+    after = _pool(back_counts[: len(counts) - peak], back_widths[: len(counts) - peak])[1]
     return np.asarray(np.concatenate([before, after[::-1]]) * widths)
 
 
+@kernel
 def _pool(counts: Ints, widths: Floats) -> tuple[Floats, Floats]:
     """Pool neighboring cells until the density never falls.
 
     The results are the log-likelihood of the first 0, 1, 2, ... cells, and each cell's density.
     """
-    pools: list[tuple[int, float, int, float]] = []  # count, width, cells, likelihood so far
-    likelihoods = [0.0]
-    for count, width in zip(counts.tolist(), widths.tolist(), strict=True):
-        cells = 1
-        while pools and pools[-1][0] * width >= count * pools[-1][1]:
-            last = pools.pop()
-            count, width, cells = count + last[0], width + last[1], cells + last[2]
+    likelihoods, densities = np.zeros(len(counts) + 1), np.empty(len(counts))
+    pools = [(0, 0, 0.0)][:0]  # first cell, count and width; empty, but with a type for numba
+    for cell in range(len(counts)):
+        first, count, width = cell, counts[cell], widths[cell]
+        while pools and pools[-1][1] * width >= count * pools[-1][2]:
+            first, more, wider = pools.pop()
+            count, width = count + more, width + wider
         own = count * math.log(count / width) if count else 0.0
-        likelihoods.append(own + (pools[-1][3] if pools else 0))
-        pools.append((count, width, cells, likelihoods[-1]))
-    densities = np.array([count / width for count, width, _, _ in pools])
-    return np.array(likelihoods), densities.repeat([cells for _, _, cells, _ in pools])
+        likelihoods[cell + 1] = own + likelihoods[first]
+        pools.append((first, count, width))
+    stop = len(counts)
+    while pools:
+        first, count, width = pools.pop()
+        densities[first:stop], stop = count / width, first
+    return likelihoods, densities
