@@ -44,3 +44,8 @@ def excel(addin):
     """With no workbook open."""
     backend.server()
     return Excel(addin, lambda library, command, mode: backend.invoke)
+
+
+def pytest_collection_modifyitems(items):
+    """The slow Windows tests go first, so that the other process does the rest meanwhile."""
+    items.sort(key=lambda item: item.path.name != "test_windows.py")

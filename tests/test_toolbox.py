@@ -170,7 +170,7 @@ def bilinguals():
 
 
 def test_the_tree_sheet_has_what_spss_shows(bilinguals, tmp_path):
-    frame = pd.read_excel(clustersheet_templates.BILINGUALS, "Data", index_col=0)
+    frame = pd.read_excel(clustersheet_templates.BILINGUALS, "Data", index_col=0, engine="calamine")
     z = stats.zscore(frame.to_numpy(), ddof=1)
     bilinguals.to_excel(path := tmp_path / "out.xlsx")
     assert '"ok": true' in run_tool("ooxml-validator", path)
