@@ -4,7 +4,7 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-from peers import in_r
+from peers import KS, in_r
 from scipy.cluster import hierarchy
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
@@ -17,7 +17,6 @@ from clustersheet.methods import method_for
 from clustersheet.methods.mixture import STARTS
 from clustersheet.options import LPA_MODELS, Options
 
-KS = range(2, 7)
 SHAPES = {"VVI": "diag", "EEE": "tied", "VVV": "full"}
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from clustersheet.data.grid import Grid
+from clustersheet.data.limits import MOST_CELLS
 from clustersheet.errors import DataError, quoted
 from clustersheet_excel.cells import Rows, as_rows, cells_from, cells_from_text
 from clustersheet_excel.ribbon.host import Area, Host
 
-MOST_CELLS = 30_000_000
 CELLS_AT_A_TIME = 200_000  # more can outgrow a 32-bit Excel's memory
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from clustersheet.analysis.assumptions import reliabilities
 from clustersheet.analysis.identity import plain_code
 from clustersheet.analysis.results import Results
 from clustersheet.checks.outcomes import NumericOutcome
+from clustersheet.data.grid import unbroken_runs
 from clustersheet.errors import listed, quoted
 
 SMALL_CLUSTER = 20  # cases; Dalmaijer et al. (2022) advise 20 to 30 in each expected group
@@ -35,8 +35,7 @@ def is_nearly_circular(results: Results, outcome: NumericOutcome) -> bool:
 
 def _runs(rows: Iterable[int]) -> Iterator[str]:
     """Row numbers, with unbroken runs as 5–9."""
-    for _, run in groupby(enumerate(sorted(rows)), key=lambda pair: pair[1] - pair[0]):
-        first, *rest = (row + 1 for _, row in run)
+    for first, *rest in unbroken_runs(sorted(row + 1 for row in rows)):
         yield f"{first}–{rest[-1]}" if rest else str(first)
 
 

@@ -154,14 +154,7 @@ class Sample:
         return self.scaling.apply(cases[:, self.order])
 
     def has_no_direction(self, cases: Floats) -> Flags:
-        """The cases for which a cosine or correlation is undefined, or would be an artifact.
-
-        Standardizing gives answers of 3, 3, 3 a shape, but it is only that of the sample's means.
-        """
-        scaled = np.vstack([self.scale(cases), self.points.values])
-        undefined = self.metric.undefined_for(scaled)[: len(cases)]
-        is_flat = np.ptp(cases, axis=1) == 0
-        return np.asarray(undefined | (is_flat & (self.metric.name == "correlation")))
+        return self.metric.has_no_direction(cases, self.scale(cases), self.points.values)
 
 
 def prepare(table: Table, options: Options) -> Sample:

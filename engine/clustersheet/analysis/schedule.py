@@ -7,6 +7,8 @@ import numpy as np
 from clustersheet.analysis.clustering import Clustering
 from clustersheet.arrays import Floats
 
+Stage = dict[str, Any]
+
 
 def coefficients(linkage: str | None, heights: Floats) -> Floats:
     """For Ward's method, the running within-cluster sum of squares."""
@@ -15,7 +17,7 @@ def coefficients(linkage: str | None, heights: Floats) -> Floats:
     return heights**2 if linkage in ("centroid", "median") else heights
 
 
-def schedule(clustering: Clustering) -> list[dict[str, Any]] | None:
+def schedule(clustering: Clustering) -> list[Stage] | None:
     """A cluster is named by its first data row, counted from 1. None for a method with no tree."""
     if clustering.fit.tree is None:
         return None
@@ -23,7 +25,7 @@ def schedule(clustering: Clustering) -> list[dict[str, Any]] | None:
     tree = clustering.fit.tree.over_cases(leaves)
     pairs = (clustering.sample.rows[cases][tree.lowest_leaves()] + 1).tolist()
     scaled = coefficients(clustering.method.procedure.linkage, tree.heights).tolist()
-    stages: list[dict[str, Any]] = []
+    stages: list[Stage] = []
     formed_at: dict[int, int] = {}
     for (one, other), coefficient, height in zip(pairs, scaled, tree.heights, strict=True):
         stage, firsts = len(stages) + 1, (formed_at.get(one, 0), formed_at.get(other, 0))

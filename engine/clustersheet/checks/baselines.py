@@ -49,8 +49,12 @@ class Baseline:
         return int((self.best_by_set >= silhouette - TIE).sum())
 
     def is_beaten_by(self, silhouette: float) -> bool:
-        """A Monte Carlo test at the 5% level, so that more sets are not a stricter test."""
-        return ONE_IN * (self.n_reaching(silhouette) + 1) <= self.n_sets + 1
+        return is_seldom(self.n_reaching(silhouette), self.n_sets)
+
+
+def is_seldom(n_reaching: int, n_sets: int) -> bool:
+    """A Monte Carlo test at the 5% level, so that more sets are not a stricter test."""
+    return ONE_IN * (n_reaching + 1) <= n_sets + 1
 
 
 def run_baselines(

@@ -8,9 +8,9 @@ import numpy as np
 from clustersheet.arrays import Floats
 from clustersheet.checks.agreement import Agreement
 from clustersheet.checks.baselines import (
-    ONE_IN,
     Baseline,
     Draw,
+    is_seldom,
     reference_draws,
     score_set,
     summarize,
@@ -85,6 +85,6 @@ def beaten_baseline(
     for _ in range(n_sets):
         scores.append(score_set(draw, method, ks, random))
         n_reaching += bool((scores[-1][:, 0] >= silhouette - TIE).any())
-        if ONE_IN * (n_reaching + 1) > n_sets + 1:
+        if not is_seldom(n_reaching, n_sets):
             return None
     return summarize(ks, scores)

@@ -1,8 +1,9 @@
 """A sheet's cells as they were read, before anything is made of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import groupby
 from typing import Protocol
 
 # None, a number, text (error values too), a truth value, a date or time, or UNCALCULATED.
@@ -83,3 +84,9 @@ def column_index(letters: str) -> int:
     for letter in letters.upper():
         index = 26 * index + ord(letter) - ord("A") + 1
     return index - 1
+
+
+def unbroken_runs(ascending: Iterable[int]) -> list[list[int]]:
+    """Rows or columns, parted wherever one is skipped."""
+    runs = groupby(enumerate(ascending), lambda pair: pair[1] - pair[0])
+    return [[number for _, number in run] for _, run in runs]

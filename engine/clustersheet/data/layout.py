@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count, groupby, takewhile
+from itertools import count, takewhile
 
 from clustersheet.data.cells import is_missing, readings
-from clustersheet.data.grid import UNCALCULATED, Cell, Grid, cell_text, is_blank
+from clustersheet.data.grid import UNCALCULATED, Cell, Grid, cell_text, is_blank, unbroken_runs
 from clustersheet.data.header import (
     ROWS_TO_SEARCH,
     doubt_about,
@@ -72,8 +72,7 @@ def _without_neighbors(table: Table, options: Options) -> tuple[Table, list[int]
         named = {column.index for each in filter(None, references) for column in table.find(each)}
     except DataError:  # which is reported when the columns are chosen
         return table, places
-    runs = [[at for _, at in run] for _, run in groupby(enumerate(places), lambda p: p[1] - p[0])]
-    own = [at for run in runs if named.intersection(run) for at in run] or places
+    own = [at for run in unbroken_runs(places) if named.intersection(run) for at in run] or places
     rows = list(table.rows)
     while rows and all(is_blank(table.grid.cell(rows[-1], at)) for at in own):
         rows.pop()

@@ -76,6 +76,16 @@ class Metric:
         undefined: Flags = np.abs(self._directions(cases)).max(axis=1) <= noise
         return undefined
 
+    def has_no_direction(self, given: Floats, scaled: Floats, known: Floats) -> Flags:
+        """The cases for which a cosine or correlation is undefined, or would be an artifact.
+
+        Standardizing gives answers of 3, 3, 3 a shape, but it is only that of the sample's means.
+        `known` are the scaled cases or centers by whose size rounding error is judged.
+        """
+        undefined = self.undefined_for(np.vstack([scaled, known]))[: len(scaled)]
+        is_flat = np.ptp(given, axis=1) == 0
+        return np.asarray(undefined | (is_flat & (self.name == "correlation")))
+
     def space(self, cases: Floats) -> Space:
         formula = _FORMULAS[self.name]
         if formula == ANGLE:

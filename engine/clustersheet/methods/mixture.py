@@ -53,6 +53,10 @@ class Mixture:
         return len(self.proportions)
 
     @property
+    def is_varying(self) -> bool:
+        return _is_varying(self.model)
+
+    @property
     def n_parameters(self) -> int:
         return _n_parameters(self.model, self.k, len(self.means[0]))
 

@@ -99,7 +99,7 @@ def _groups(results: Results) -> Finding:
     clusters, spreads = results.clusters, assumptions.cluster_spreads(results)
     largest, smallest = clusters[0].size, clusters[-1].size
     # A model with varying variances allows for unequal spreads.
-    allowed = results.solution.mixture and results.solution.mixture.model.startswith("V")
+    allowed = results.solution.mixture and results.solution.mixture.is_varying
     holds = {
         f"a cluster has fewer than {SMALL_CLUSTER} cases": smallest < SMALL_CLUSTER,
         "the sizes are very unequal": largest > assumptions.UNEQUAL_SIZES * smallest,

@@ -1,5 +1,6 @@
 """Sheets with a line for each row of the source, in the source's order."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,6 @@ def case_listing(results: Results, name: str) -> Listing:
     cases, by_row = results.cases, results.dataset.by_row
     numbers = by_row(cases.labels + 1)
     fields = [Field("Cluster", numbers, WHOLE)]
-    more: list[Field] = []
     if results.k > 1:
         names = [number and results.clusters[number - 1].name for number in numbers]
         fields += [
@@ -33,23 +33,23 @@ def case_listing(results: Results, name: str) -> Listing:
             () if results.probabilities is None else results.probabilities.T, 1
         ):
             fields.append(Field(f"Probability of {number}", by_row(chances), bounded(0)))
-    if results.bootstrap:
-        stays = results.bootstrap.stays[cases.points]
-        more.append(Field("Stays in its cluster", by_row(stays), percent(0, 0)))
-    if far := results.sample.mahalanobis:
-        more.append(Field(say("Mahalanobis *D*²"), by_row(far.squares[cases.points]), statistic(0)))
+    if results.n <= MOST_IN_FULL:
+        fields += _details(results)
     if results.is_flagged.any():
-        more.append(
-            Field("Outlier", ["Yes" if each else None for each in by_row(results.is_flagged)])
-        )
-    if results.n > MOST_IN_FULL:
-        return listing_by_row(
-            name, results.dataset, fields + more[-1:] * bool(results.is_flagged.any())
-        )
-    fields += z_fields(results.dataset, cases.z)
+        flags = by_row(results.is_flagged)
+        fields.append(Field("Outlier", ["Yes" if each else None for each in flags]))
+    return listing_by_row(name, results.dataset, fields)
+
+
+def _details(results: Results) -> Iterator[Field]:
+    cases, by_row = results.cases, results.dataset.by_row
+    yield from z_fields(results.dataset, cases.z)
     for k in results.ks if results.ks != [results.k] else ():
-        fields.append(Field(f"Of {k} clusters", by_row(results.clustering.labels(k) + 1), WHOLE))
-    return listing_by_row(name, results.dataset, fields + more)
+        yield Field(f"Of {k} clusters", by_row(results.clustering.labels(k) + 1), WHOLE)
+    if boot := results.bootstrap:
+        yield Field("Stays in its cluster", by_row(boot.stays[cases.points]), percent(0, 0))
+    if far := results.sample.mahalanobis:
+        yield Field(say("Mahalanobis *D*²"), by_row(far.squares[cases.points]), statistic(0))
 
 
 def z_fields(dataset: Dataset, z: Floats) -> list[Field]:

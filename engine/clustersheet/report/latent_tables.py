@@ -10,7 +10,7 @@ from clustersheet.report.blocks import Chart, Column, Figure, Row, Series, Table
 from clustersheet.report.figures import k_axis, round_axis
 from clustersheet.report.judgement import cluster_title
 from clustersheet.report.numbers import bounded, count, measured, p_value, percent, statistic
-from clustersheet.report.procedure_text import MODEL_MEANINGS
+from clustersheet.report.procedure_text import models_key
 from clustersheet.report.text import Piece, capitalized, counted, join, say
 
 
@@ -45,8 +45,7 @@ def model_fit(results: Results) -> Table:
     note = join(
         [
             "The reported fit is in bold.",
-            "; ".join(f"{each} = {MODEL_MEANINGS[each]}" for each in results.procedure.models)
-            + ".",
+            f"{models_key(results)}.",
             say(
                 "*LL* = log-likelihood; AIC = Akaike information criterion; BIC = Bayesian "
                 "information criterion; SABIC = sample-size adjusted BIC. Lower criteria are "

@@ -200,7 +200,7 @@ def _outcomes(results: Results, sources: Bibliography) -> Text:
                 "for the number of pairs.",
                 games=sources.cite("games", "possessive"),
             )
-            if any(follows_up(results, each) for each in numeric)
+            if any(map(follows_up, numeric))
             else "",
             "We also used linear regression to test whether cluster membership improved on a "
             "prediction from the clustered scores."

@@ -94,16 +94,16 @@ def numeric_sentences(results: Results, outcome: NumericOutcome) -> Text:
             verb="led to the opposite conclusion" if differs(outcome) == "mixed" else "agreed",
             test=f_test(outcome.welch),
         )
-    return join([means, anova, welch, _pairs(results, outcome), _prediction(results, outcome)])
+    return join([means, anova, welch, _pairs(outcome), _prediction(results, outcome)])
 
 
-def follows_up(results: Results, outcome: NumericOutcome) -> bool:
+def follows_up(outcome: NumericOutcome) -> bool:
     """With two clusters, the one pair would repeat Welch's test."""
     return len(outcome.pairs) > 1 and differs(outcome) != "no"
 
 
-def _pairs(results: Results, outcome: NumericOutcome) -> Text:
-    if not follows_up(results, outcome):
+def _pairs(outcome: NumericOutcome) -> Text:
+    if not follows_up(outcome):
         return Text()
     untested = math.comb(sum(group.n > 0 for group in outcome.groups), 2) - len(outcome.pairs)
     lack = say(

@@ -7,7 +7,7 @@ from clustersheet.report import figures, latent_tables
 from clustersheet.report.blocks import Figure
 from clustersheet.report.dendrogram import dendrogram
 from clustersheet.report.numbers import count
-from clustersheet.report.procedure_text import LINKAGE_NAMES, MODEL_MEANINGS
+from clustersheet.report.procedure_text import LINKAGE_NAMES, models_key
 from clustersheet.report.text import Piece, join, say, title_case
 from clustersheet.report.verdict import baselines_note
 
@@ -18,13 +18,12 @@ _TAGS = "The numbers in boxes are those of the clusters."
 
 def of_the_choice(results: Results) -> list[Shown]:
     shown = []
-    if models := results.procedure.models:
+    if results.procedure.models:
         if len(results.fit.attempts) > 1:
-            key = "; ".join(f"{each} = {MODEL_MEANINGS[each]}" for each in models)
             bic = _for_paper(
                 latent_tables.bic_by_k(results),
                 results,
-                f"BIC = Bayesian information criterion; {key}.",
+                f"BIC = Bayesian information criterion; {models_key(results)}.",
             )
             shown.append((bic, "the BIC of the models"))
     elif len(results.ks) > 1:

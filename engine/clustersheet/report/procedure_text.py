@@ -57,6 +57,10 @@ def distance_name(results: Results) -> Text:
     return say(DISTANCE_NAMES[results.options.distance])
 
 
+def models_key(results: Results) -> str:
+    return "; ".join(f"{each} = {MODEL_MEANINGS[each]}" for each in results.procedure.models)
+
+
 def numbers_tried(ks: list[int]) -> Text:
     """APA writes a range in numerals when its top reaches 10."""
     low, high = ks[0], ks[-1]

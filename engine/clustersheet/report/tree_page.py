@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustersheet.analysis import Results
-from clustersheet.analysis.schedule import coefficients, schedule
+from clustersheet.analysis.schedule import Stage, schedule
 from clustersheet.methods.tree import Tree
 from clustersheet.report import choice_text
 from clustersheet.report.blocks import (
@@ -63,10 +63,10 @@ def tree_overview(results: Results) -> list[Block]:
 
 
 def tree_page(results: Results) -> list[Block]:
-    tree, linkage = results.fit.tree, results.procedure.linkage
-    if tree is None or linkage is None:
+    stages, linkage = schedule(results.clustering), results.procedure.linkage
+    if stages is None or linkage is None:
         return []
-    scaled = coefficients(linkage, tree.over_cases(results.clustering.in_tree[1]).heights)
+    scaled = [stage["coefficient"] for stage in stages]
     left_out = [
         f"The {what} is left out above {most} cases{instead}."
         for what, most, instead in (
@@ -78,10 +78,10 @@ def tree_page(results: Results) -> list[Block]:
     below = "The proximity matrix is below, outside the printed area."
     return [
         *tree_overview(results),
-        _scree(results, scaled.tolist()),
+        _scree(results, scaled),
         *([icicle(results)] if results.n <= MOST_LABELED else []),
         _case_processing(results),
-        _schedule(results, float(scaled.max()), _MEANINGS[linkage][1]),
+        _schedule(results, stages, max(scaled), _MEANINGS[linkage][1]),
         Paragraph(
             join(
                 [
@@ -150,8 +150,7 @@ def _fine(value: float, largest: float) -> Number:
     )
 
 
-def _schedule(results: Results, largest: float, meaning: str) -> Table:
-    stages = schedule(results.clustering) or []
+def _schedule(results: Results, stages: list[Stage], largest: float, meaning: str) -> Table:
     shown = stages if len(stages) <= MOST_STAGES else stages[-LAST_STAGES:]
     columns = [
         Column("Stage"),

@@ -43,10 +43,7 @@ class Model:
         values, metric = self.values(read), Metric(self.distance)
         cases = (values - self.origin) / self.unit
         usable = np.asarray(~np.isnan(cases).any(axis=1))
-        undefined = metric.undefined_for(np.vstack([self.centers, cases[usable]]))
-        usable[usable] = ~undefined[len(self.centers) :]
-        if self.distance == "correlation":
-            usable &= np.ptp(values, axis=1) > 0
+        usable[usable] = ~metric.has_no_direction(values[usable], cases[usable], self.centers)
         found = np.full((len(cases), len(self.centers)), np.nan)
         if self.has_probabilities:
             for at, (center, whitener) in enumerate(zip(self.centers, self.whiteners, strict=True)):

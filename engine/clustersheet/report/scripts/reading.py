@@ -6,14 +6,13 @@ Columns are taken by place and named by letter, so no header can become code.
 import math
 import re
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from clustersheet.arrays import Floats
 from clustersheet.data.cells import readings
 from clustersheet.data.dataset import Dataset
-from clustersheet.data.grid import Cell, cell_text, column_letter
+from clustersheet.data.grid import Cell, cell_text, column_letter, unbroken_runs
 from clustersheet.data.table import Table
 from clustersheet.data.variables import Variable
 
@@ -82,9 +81,8 @@ class Reading:
 def _runs(table: Table) -> list[tuple[int, int]]:
     """Empty rows among the cases need no gap, since listwise deletion drops them."""
     spanned = range(table.rows[0], table.rows[-1] + 1)
-    numbers = enumerate(table.grid.row_number(row) for row in spanned if row not in table.unused)
-    runs = [[row for _, row in run] for _, run in groupby(numbers, lambda at: at[1] - at[0])]
-    return [(run[0], run[-1]) for run in runs]
+    numbers = (table.grid.row_number(row) for row in spanned if row not in table.unused)
+    return [(run[0], run[-1]) for run in unbroken_runs(numbers)]
 
 
 def _input(table: Table, variable: Variable, values: Floats) -> Input:
