@@ -106,6 +106,10 @@ def test_the_rerun_without_outliers_says_whether_the_profiles_change(distance, k
     analysis = analyze(with_far_cases(1, distance), k=k, resamples=1)
     assert analysis.to_dict()["assumptions"]["without_outliers"]["profiles_change"] is changes
     assert ("the profiles changed" in analysis.text) is changes
+    shift = analysis.results.without_outliers.largest_shift
+    assert f"the largest move of a cluster’s mean was {shift:.2f}" in " ".join(
+        analysis.text.split()
+    )
 
 
 def test_leaving_outliers_out_equals_deleting_their_rows():

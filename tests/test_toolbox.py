@@ -19,6 +19,7 @@ from sklearn.mixture import GaussianMixture
 import clustersheet
 import clustersheet_templates
 from clustersheet import DataError, OptionError
+from clustersheet.analysis.clustering import FAILURES
 from clustersheet.options import BINARY, LINKAGES
 from clustersheet.report import build_report
 from clustersheet.report.blocks import Figure, Table
@@ -357,3 +358,16 @@ def test_a_sizable_minority_is_no_outlier_and_a_lone_case_no_chain():
     lone = analyze(frame, k=2, standardize="none", compare_linkages=True).text
     assert "chaining" not in lone
     assert lone.count("points to outliers") == 3
+
+
+def test_the_method_text_gives_every_rule_by_which_a_profile_model_fails():
+    text = clustersheet.analyze(clustersheet_templates.BILINGUALS, method="lpa", **QUICK).text
+    rules = (
+        "collapsed",
+        "did not converge",
+        "no case’s most probable",
+        "too few cases",
+        "special case",
+    )
+    assert len(rules) == len(FAILURES)
+    assert all(rule in text.split("counted as failed")[1].split(".")[0] for rule in rules)

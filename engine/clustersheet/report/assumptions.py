@@ -170,7 +170,7 @@ def outlier_sentences(results: Results) -> Text:
         return screening
     outcome = say(
         "Without {them}, the profiles {did}: {other}with as many clusters as reported, the "
-        "adjusted Rand index was {ari}, and no cluster’s mean moved by more than {shift} *SD*.",
+        "adjusted Rand index was {ari}, and the largest move of a cluster’s mean was {shift} *SD*.",
         them="them" if flagged > 1 else "it",
         did="changed" if assumptions.profiles_change(results) else "hardly changed",
         other=say("the number of clusters chosen was {k}; ", k=spelled(rerun.chosen_k))
