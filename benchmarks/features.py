@@ -1,5 +1,6 @@
 """Every reader, check, renderer, command and button, and the growth with the number of cases."""
 
+import subprocess
 import tempfile
 import time
 from functools import partial
@@ -64,10 +65,13 @@ def measure(frame, folder):
     frame.to_csv(data, index=False)
     frame.to_excel(data.with_suffix(".xlsx"), index=False)
     pyreadstat.write_sav(frame, data.with_suffix(".sav"))
+    for kind in ("xls", "ods"):
+        convert = "soffice", "--headless", "--convert-to", kind, "data.xlsx"
+        subprocess.run(convert, cwd=folder, check=True, capture_output=True)
     times = {}
     for suffix, peer in {
         ".csv": pd.read_csv,
-        ".xlsx": partial(pd.read_excel, engine="calamine"),
+        **dict.fromkeys((".xlsx", ".xls", ".ods"), partial(pd.read_excel, engine="calamine")),
         ".sav": pd.read_spss,
     }.items():
         path = data.with_suffix(suffix)
@@ -103,10 +107,12 @@ def measure(frame, folder):
 def features():
     with tempfile.TemporaryDirectory() as folder:
         found = [measure(simulated(n, p, tied=tied), Path(folder)) for n, p, tied in INPUTS]
+        button = clock(partial(press, "plan", Path(folder, "results.xlsx")))
     header("Feature", *(size(*each) for each in INPUTS))
     for name in max(found, key=len):
         row(name, *(seconds(each[name]) if name in each else "" for each in found))
-    print(f"\n`plan` with its defaults takes {seconds(cold('-m', 'clustersheet', 'plan')[0])}.")
+    command = seconds(cold("-m", "clustersheet", "plan")[0])
+    print(f"\n`plan` with its defaults takes {command}, and its button {seconds(button)}.")
 
 
 def growth():
