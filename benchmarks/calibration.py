@@ -7,6 +7,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from multiprocessing import Pool
 
@@ -20,7 +21,8 @@ from clustersheet.checks.evidence import DECIDING, Evidence, method_to_test
 from clustersheet.checks.power import beaten_baseline
 from clustersheet.methods import method_for
 from clustersheet.options import Options
-from clustersheet.prepare.points import collapse
+from clustersheet.prepare.dataset import has_enough
+from clustersheet.prepare.points import collapse, scaled_to_n
 from clustersheet.prepare.steps.standardize import standardized
 from clustersheet.runner import repeatable_sums
 
@@ -63,11 +65,12 @@ class Study:
     alone: tuple[str, ...] = ()  # the baselines whose own rates are wanted too
     alone_every: int = 3  # data sets, since a baseline that is beaten cannot stop early
     count: int = SETS
+    survey: Callable | None = None  # gives the cases with gaps, and their weights
 
 
-def trial(cases, options, random, alone=()):
+def trial(cases, options, random, alone=(), weights=None):
     """The verdict, then whether each baseline in `alone` is beaten."""
-    points = collapse(standardized(cases, options.standardize))[0]
+    points = collapse(standardized(cases, options.standardize, weights), weights)[0]
     method, ks = method_for(options), ks_to_compare(options, points)
     fit = method.fit(points, ks, random)
     comparison = compare(points, fit, method.metric)
@@ -83,7 +86,7 @@ def trial(cases, options, random, alone=()):
     for kind in dict.fromkeys(DECIDING + alone):
         if kind in draws and (kind in alone or not is_lost):
             baseline = beaten_baseline(
-                draws[kind], rerun, ks, silhouette, options.null_sets, random
+                draws[kind], rerun, ks, silhouette, options.null_sets, random, points.case_mass
             )
             is_lost |= baseline is None
             found |= {kind: baseline} if baseline else {}
@@ -166,12 +169,49 @@ def methods(chosen, hard):
     return ["Family", *(f"`{each}`" for each in chosen)], rows
 
 
+def with_gaps(cases, random, chances=0.2):
+    cases = np.where(random.random(cases.shape) < chances, np.nan, cases)
+    return cases[has_enough(cases, 0.5)], None
+
+
+def with_gaps_among_the_high(cases, random):
+    """Those above the median on the first variable skip 35% of the others, and the rest 5%."""
+    chances = np.where(cases[:, :1] > np.median(cases[:, 0]), 0.35, 0.05)
+    return with_gaps(cases, random, chances * (np.arange(cases.shape[1]) > 0))
+
+
+def with_weights(cases, random, slope=0.0):
+    logs = random.normal(0, 0.6, len(cases)) + slope * standardized(cases, "range")[:, 0]
+    return cases, scaled_to_n(np.exp(logs))
+
+
+def surveys():
+    changes = {
+        "20% gaps": with_gaps,
+        "Gaps among the high": with_gaps_among_the_high,
+        "Weights": with_weights,
+        "Weights that rise with a variable": partial(with_weights, slope=2),
+    }
+    designs = {
+        name: (FAMILIES[name], hard_designs(name, sizes=(100, 250), widths=(3, 4, 8)))
+        for name in HARD
+    }
+    name, (family, n, p) = next(iter(GROUPS.items()))
+    designs[f"Power: {name.lower().replace('δ', 'Δ')}"] = family, [(n, p, 0)]
+    rows = {
+        name: [Study(*each, count=200, survey=change) for change in changes.values()]
+        for name, each in designs.items()
+    }
+    return ["Family", *changes], rows
+
+
 TABLES = {
     "power": power(),
     "tuning": cluster_free(TUNING),
     "confirmation": cluster_free(CONFIRMATION),
     "large": large(),
     "settings": settings(),
+    "surveys": surveys(),
     "methods": methods(("ward", "kmeans", "pam", "lpa"), HARD),
 }
 
@@ -186,7 +226,8 @@ def measure(place):
     while not np.ptp(cases := study.family(random, *design), axis=0).all():
         pass  # an analysis refuses a variable that does not vary
     alone = study.alone if number % study.alone_every == 0 else ()
-    return trial(cases, Options(**study.settings), random, alone) + [np.nan] * (
+    cases, weights = study.survey(cases, random) if study.survey else (cases, None)
+    return trial(cases, Options(**study.settings), random, alone, weights) + [np.nan] * (
         len(study.alone) - len(alone)
     )
 

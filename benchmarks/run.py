@@ -6,6 +6,7 @@ import warnings
 from features import features, growth
 from formulas import formulas
 from recipe import parts, whole
+from recovery import recovery
 from surveys import surveys
 from threadpoolctl import threadpool_limits
 
@@ -13,7 +14,7 @@ from methods import methods, profiles
 
 TABLES = {
     each.__name__: each
-    for each in (growth, whole, parts, methods, profiles, features, surveys, formulas)
+    for each in (growth, whole, parts, methods, profiles, features, surveys, recovery, formulas)
 }
 
 if __name__ == "__main__":

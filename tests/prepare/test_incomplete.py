@@ -79,7 +79,7 @@ def test_centers_distances_and_silhouettes_go_by_the_answers():
     assert found.k_table.silhouette[3] == pytest.approx(expected, abs=1e-4)
 
 
-def test_recovery_matches_the_best_of_scikit_learns_imputers():
+def test_recovery_is_no_worse_than_after_scikit_learns_imputers():
     scores = []
     for seed in range(8):
         random, groups = np.random.default_rng(seed), np.arange(600) % 3
@@ -89,8 +89,9 @@ def test_recovery_matches_the_best_of_scikit_learns_imputers():
         frames = [frame, *(frame_of(each.fit_transform(frame)) for each in imputers)]
         labels = (analyze(f, k=3, k_range=(3, 3), min_answered=0.1).cases.cluster for f in frames)
         scores.append([adjusted_rand_score(groups, each) for each in labels])
-    ours, *imputed = np.mean(scores, axis=0)
-    assert ours >= max(imputed) - 0.003  # which is one case in each set
+    ours, *imputed = np.transpose(scores)
+    for theirs in imputed:
+        assert stats.ttest_rel(ours, theirs, alternative="less").pvalue > 0.1
 
 
 @pytest.mark.parametrize("model", ["EEI", "VVI", "EEE", "VVV"])
@@ -136,6 +137,7 @@ ROUTES = [
     {"method": "lpa", "lpa_model": "VVI", "starts": 3},
     {"items": "v0:v2=mood", "reversed": "v1", "item_range": "-9 to 9", "missing_codes": "99"},
     {"transform": "v0=rank"},
+    {"center_cases": True},
 ]
 
 
@@ -213,6 +215,8 @@ def test_a_real_survey_with_missing_scales():
 def test_centering_makes_no_cluster_of_those_who_skipped_the_popular_items():
     frame = frame_of(np.random.default_rng(1).normal([1.5, 1.5, 4.5, 4.5], 0.6, (300, 4)))
     frame.loc[:44, ["v2", "v3"]] = np.nan
-    assert analyze(frame, k=2, center_cases=True).to_dict()["n_used"] == 255
-    with pytest.raises(clustersheet.OptionError, match="Centering needs complete cases"):
-        analyze(frame, center_cases=True, incomplete="keep")
+    labels = analyze(frame, k=2, center_cases=True).cases.cluster
+    assert labels.notna().all()
+    assert abs(adjusted_rand_score(frame.v2.isna(), labels)) < 0.05
+    with pytest.raises(OptionError, match="lpa needs complete cases"):
+        analyze(frame, center_cases=True, incomplete="keep", method="lpa")

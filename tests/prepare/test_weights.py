@@ -207,3 +207,10 @@ def test_formulas_take_weights(kind):
     assert [row[0] for row in labels[1:]] == found.to_dict()["cases"]["cluster"]
     tests = formula("CLUSTER_OUTCOME", labels, FRAME[["y"]], options, FRAME[["times"]])
     assert tests[6][1] == pytest.approx(found.outcomes.f["y"])
+
+
+def test_a_weight_that_dwarfs_the_others_gets_a_caution():
+    heavy = analyze(FRAME.assign(w=FRAME.w.mask(FRAME.index == 3, 500)), weight="w", k=3)
+    assert any("effective n under 10" in each for each in heavy.cautions)
+    assert "too few to trust means or tests" in heavy.text
+    assert "heavy weights" not in analyze(FRAME, weight="w", k=3).text

@@ -170,3 +170,22 @@ def test_a_numbered_answer_that_is_a_missing_code_is_no_end_of_the_scale():
     found = analyze(frame, k=2, missing_codes="5")
     np.testing.assert_equal(found.results.dataset.read, np.where(scores == 5, np.nan, scores))
     assert "to 4 (“4 - Always”)" in found.text
+
+
+FIVE = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+
+
+def test_one_answer_never_has_two_scores_in_one_scale():
+    frame = pd.DataFrame({"v0": FIVE * 20, "v1": sorted([*FIVE[:2], *FIVE[3:]] * 25)})
+    with pytest.raises(DataError, match=r'"Agree" would score 4 .* but 3'):
+        analyze(frame, items="v0:v1=mood")
+    scores = analyze(frame, items="v0:v1=mood", levels=" < ".join(FIVE)).cases.scale_mood
+    assert scores.tolist() == frame.map(lambda text: FIVE.index(text) + 1).mean(axis=1).tolist()
+
+
+def test_an_item_with_one_answer_takes_its_neighbors_scale_or_says_that_it_is_constant():
+    frame = pd.DataFrame({"v0": FIVE * 20, "v1": "Agree"})
+    assert analyze(frame, items="v0:v1=mood").cases.scale_mood[:2].tolist() == [2.5, 3]
+    for each in frame, frame.assign(v0=np.sin(frame.index)):
+        with pytest.raises(DataError, match="cannot tell cases apart"):
+            analyze(each)

@@ -79,11 +79,12 @@ def beaten_baseline(
     silhouette: float,
     n_sets: int,
     random: np.random.Generator,
+    weights: Floats | None = None,
 ) -> Baseline | None:
     """A baseline, or None as soon as too many sets did as well for it to be beaten."""
     scores, n_reaching = [], 0
     for _ in range(n_sets):
-        scores.append(score_set(draw, method, ks, random))
+        scores.append(score_set(draw, method, ks, random, weights))
         n_reaching += bool((scores[-1][:, 0] >= silhouette - TIE).any())
         if not is_seldom(n_reaching, n_sets):
             return None

@@ -56,8 +56,8 @@ def why_complete_only(options: Options) -> str | None:
     """Why these options cannot take incomplete cases, if they cannot."""
     if options.distance in ("cosine", "correlation"):
         return f"The {options.distance} distance needs complete cases."
-    if options.center_cases:  # a mean of other items would set those who skipped some apart
-        return "Centering needs complete cases."
+    if options.center_cases and options.family.is_model:  # which is fitted on the cases' flat
+        return f"With centering, {options.method} needs complete cases."
     return None
 
 

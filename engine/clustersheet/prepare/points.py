@@ -13,6 +13,7 @@ import numpy as np
 
 from clustersheet.arrays import Flags, Floats, Ints
 from clustersheet.stats.gaps import filled
+from clustersheet.stats.moments import column_means
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,12 @@ class Points:
     def filled(self) -> Points:
         """The points with each gap filled by a regression on the other answers."""
         return replace(self, values=filled(self.values, self.mass)) if self.has_gaps else self
+
+    def filled_by_means(self) -> Points:
+        if not self.has_gaps:
+            return self
+        means = np.nan_to_num(column_means(self.values, self.mass))
+        return replace(self, values=np.where(np.isnan(self.values), means, self.values))
 
 
 def scaled_to_n(weights: Floats) -> Floats:

@@ -16,9 +16,11 @@ from clustersheet.prepare.points import Points
 class Hierarchical(Method):
     def fit(self, points: Points, ks: Sequence[int], random: np.random.Generator) -> Fit:
         linkage = str(self.family.linkage)
-        tree = (
-            ward_tree(points) if linkage == "ward" else linkage_tree(points, self.metric, linkage)
-        )
+        if linkage != "ward":
+            tree = linkage_tree(points, self.metric, linkage)
+        else:
+            # Regression makes a better tree, but a worse start where variables correlate in groups.
+            tree = ward_tree(points.filled_by_means() if self.ends_with_kmeans else points)
         cuts = tree.cut(ks)
         refined = lloyd(points, cuts) if self.ends_with_kmeans else cuts
         solutions = {

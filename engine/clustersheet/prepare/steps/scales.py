@@ -162,6 +162,7 @@ def find_scales(
                 f"The scale {quoted(name)} needs two or more items that are numbers. Check that "
                 "its name is spelled alike for each."
             )
+        _refuse_unlike_codings(name, [inputs[place] for place in places])
         is_reversed = [columns[place] in turned for place in places]
         scores = [score for at in places for _, score in inputs[at].coding]
         ends = _ends(name, read[:, places], scores, options) if any(is_reversed) else (0, 0)
@@ -170,6 +171,21 @@ def find_scales(
         )
         scales[-1].refuse_strays(table, columns, read)
     return tuple(scales)
+
+
+def _refuse_unlike_codings(name: str, items: Sequence[Variable]) -> None:
+    """Stop where one answer would have two scores in one mean."""
+    seen: dict[str, tuple[float, Variable]] = {}
+    for item in items:
+        for text, score in item.coding:
+            first, other = seen.setdefault(fold(text), (score, item))
+            if first != score:
+                raise DataError(
+                    f"In the scale {quoted(name)}, {quoted(text)} would score {first:g} in "
+                    f"{other.column} but {score:g} in {item.column}, since they have different "
+                    "answers. If all were offered the same ones, list those under Order of text "
+                    "levels (--levels). If not, leave one of these items out."
+                )
 
 
 def _ends(name: str, answers: Floats, scores: list[float], options: Options) -> tuple[float, float]:

@@ -324,6 +324,8 @@ class ColumnReader:
                 "Correct the cell or, if that text means no answer, list it under Missing codes "
                 "(--missing-codes). An outcome can instead be a Category outcome (--categorical)."
             )
+        if len(self.worded_answers(column)) == 1:
+            return "It is the column's only answer, so it cannot tell cases apart. Leave it out."
         return (
             "Clustering variables must be numbers or ratings, unless the distance is gower or a "
             "binary one. If these answers have an order, give it under Order of text levels "

@@ -81,7 +81,12 @@ def word_codings(reader: ColumnReader, columns: Iterable[DataColumn]) -> dict[Da
         for column in worded
         if (order := _order_for(reader, column))
     }
-    return given | find_codings({c: uses for c, uses in worded.items() if c not in given})
+    found = given | find_codings({c: uses for c, uses in worded.items() if c not in given})
+    for column, uses in worded.items():  # one answer shows no scale, but its neighbors may
+        if column not in found and len(uses) == 1:
+            fitting = {each for each in found.values() if score_of(min(uses), each) is not None}
+            found |= {column: fitting.pop()} if len(fitting) == 1 else {}
+    return found
 
 
 def _order_for(reader: ColumnReader, column: DataColumn) -> Order | None:

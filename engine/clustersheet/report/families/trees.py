@@ -50,10 +50,15 @@ def _procedure(results: Results) -> Text:
     return join([tree, refinement if results.method.ends_with_kmeans else ""])
 
 
+def _starts_from_means(results: Results) -> bool:
+    return results.family.linkage == "ward" and results.method.ends_with_kmeans
+
+
 def _with_gaps(results: Results) -> Piece:
-    if results.family.linkage not in BY_CENTERS:
-        tree = BY_PAIRS
-    else:
+    tree = BY_PAIRS
+    if _starts_from_means(results):
+        tree = "For the tree alone, each gap was filled by its variable’s mean."
+    elif results.family.linkage in BY_CENTERS:
         tree = (
             "For the tree alone, each gap was filled by its regression on the case’s other values."
         )
@@ -91,6 +96,11 @@ def _in_r(results: Results) -> list[str] | None:
 def _by_weights_in_r(results: Results) -> list[str]:
     linkage = results.family.linkage
     lines = r_filled(results) if linkage in BY_CENTERS else []
+    if _starts_from_means(results):
+        lines = [
+            "fill <- function(v) replace(v, is.na(v), weighted.mean(v, w, na.rm = TRUE))",
+            "filled <- apply(x, 2, fill)",
+        ]
     if linkage == "ward":
         lines = [
             *lines,

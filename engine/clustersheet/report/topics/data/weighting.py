@@ -7,9 +7,12 @@ import numpy as np
 from clustersheet.analysis import Results
 from clustersheet.document.numbers import count
 from clustersheet.document.references import cite
-from clustersheet.document.text import Piece, counted, join, mention, say
-from clustersheet.report.contribution import Caution, Contribution, Passage
+from clustersheet.document.text import Piece, Text, counted, join, mention, say, series
+from clustersheet.report.contribution import Caution, Contribution, Doubt, Passage
 from clustersheet.report.names import listed_runs
+from clustersheet.stats.survey import effective_n
+
+FEWEST_EFFECTIVE = 10  # cases in a cluster
 
 
 def _method_sentences(results: Results) -> Piece:
@@ -56,10 +59,48 @@ def _cautions(results: Results) -> Iterator[Caution]:
         numbers = listed_runs(map(results.row_number, rows))
         message = f"Rows that were left out because their weight is 0: {numbers}."
         yield Caution("zero-weights", message, _weightless(results))
+    if thin := _thinned(results):
+        yield Caution(
+            "uneven-weights",
+            f"A few heavy weights leave {_clusters(thin)} an effective n under {FEWEST_EFFECTIVE}, "
+            "so means are imprecise and tests can be significant by chance. Trim the weights.",
+            _thinned_sentence(thin),
+        )
+
+
+def _thinned(results: Results) -> list[int]:
+    """The clusters that their weights, and not their size, leave with few effective cases."""
+    if (weights := results.sample.weights) is None:
+        return []
+    return [
+        each.number
+        for each in results.clusters
+        if effective_n(weights[results.cases.labels == each.number - 1])
+        < min(FEWEST_EFFECTIVE, each.size / 2)
+    ]
+
+
+def _clusters(numbers: list[int]) -> Text:
+    return join(["Clusters" if len(numbers) > 1 else "Cluster", series([*map(count, numbers)])])
+
+
+def _thinned_sentence(numbers: list[int]) -> Text:
+    return say(
+        "A few heavy weights left {which} with an effective *n* under {least}, which is too few to "
+        "trust means or tests.",
+        which=_clusters(numbers),
+        least=count(FEWEST_EFFECTIVE),
+    )
+
+
+def _doubts(results: Results) -> Iterator[Doubt]:
+    if thin := _thinned(results):
+        yield Doubt("uneven-weights", "a few heavy weights dominate", _thinned_sentence(thin))
 
 
 CONTRIBUTION = Contribution(
     needs_clusters=False,
     cautions=_cautions,
+    doubts=_doubts,
     text={Passage.SCOPE: _scope, Passage.HOW_CLUSTERED: _method_sentences},
 )
