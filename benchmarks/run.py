@@ -5,6 +5,7 @@ import warnings
 
 from features import features, growth
 from formulas import formulas
+from latent_classes import classes, three_step
 from recipe import parts, whole
 from recovery import recovery
 from surveys import surveys
@@ -14,7 +15,19 @@ from methods import methods, profiles
 
 TABLES = {
     each.__name__: each
-    for each in (growth, whole, parts, methods, profiles, features, surveys, recovery, formulas)
+    for each in (
+        growth,
+        whole,
+        parts,
+        methods,
+        profiles,
+        classes,
+        three_step,
+        features,
+        surveys,
+        recovery,
+        formulas,
+    )
 }
 
 if __name__ == "__main__":

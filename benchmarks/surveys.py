@@ -41,7 +41,7 @@ def surveys() -> None:
             seconds(frame.assign(weight=random.lognormal(0, 0.5, n)), weight="weight", **options)
             / plain,
             seconds(frame.mask(random.random((n, p)) < 0.1), **options) / plain,
-            seconds(frame, transform="v0:v2=log", center_cases=True, **options) / plain,
+            seconds(frame, transform=f"v0:v{p - 1}=log", center_cases=True, **options) / plain,
         ]
         cells = [f"{ratio - 1:+.0%}" for ratio in ratios]
         cells.append("")

@@ -1,7 +1,9 @@
+import functools
 import os
 import re
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -61,10 +63,16 @@ def run_tool(name, *arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False).stdout
 
 
+@functools.cache
+def _own_profile():
+    """One for each process, since LibreOffice takes seconds to set up a new one."""
+    return tempfile.TemporaryDirectory()
+
+
 def libreoffice(path, target, *more):
     """Converts files, and returns the folder that holds the results."""
     folder = path.parent / "converted"
-    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    profile = f"-env:UserInstallation={Path(_own_profile().name).as_uri()}"
     soffice = Path(shutil.which("soffice") or missing_tool("soffice")).resolve()
     part, library = ("Writer", "*swlo.*") if path.suffix == ".docx" else ("Calc", "*sclo.*")
     if not any(soffice.parents[1].glob(f"*/{library}")):  # Linux has them in separate packages
@@ -103,3 +111,13 @@ def formula(name, *arguments):
     problem, cells = answer(name, given)
     assert not problem, problem
     return cells
+
+
+def class_answers(seed=0, n=400, clarity=0.85):
+    """Simulated answers of three classes to six yes-or-no items, and each case's class."""
+    random = np.random.default_rng(seed)
+    classes = random.choice(3, n, p=[0.5, 0.3, 0.2])
+    is_likely = np.array([[1, 1, 1, 1, 0, 0], [0, 0, 1, 1, 1, 1], [0, 1, 0, 0, 0, 1]], bool)
+    return frame_of(
+        random.random((n, 6)) < np.where(is_likely, clarity, 1 - clarity)[classes]
+    ), classes

@@ -220,7 +220,7 @@ def test_an_unknown_family_raises():
 
 
 def test_few_files_outside_their_own_mention_latent_profiles():
-    mentions = re.compile(r"(?<![a-z])lpa|latent|mixture", re.IGNORECASE)
+    mentions = re.compile(r"(?<![a-z])lpa|latent.profile|mixture(?!s\.)", re.IGNORECASE)
     files = [path for path, source in SOURCES.items() if mentions.search(source)]
     others = [each for each in files if not mentions.search(str(each.relative_to(ENGINE)))]
     assert 0 < len(others) <= 6, others

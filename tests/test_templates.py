@@ -41,7 +41,8 @@ def test_setup_has_help_for_each_option_and_a_dropdown_for_each_choice():
     assert (
         lists["B6:B105"]
         == '"Cluster,Cluster as ranks,Cluster as categories,Item,Reversed item,Outcome,'
-        'Category outcome,Outcome item,Reversed outcome item,Weight,ID,Ignore"'
+        "Category outcome,Outcome item,Reversed outcome item,Predictor,Outcome and predictor,"
+        'Category predictor,Weight,ID,Ignore"'
     )
     for option in (each for each in DECLARED.values() if each.place == "row"):
         cell = beside(sheet, option.label)

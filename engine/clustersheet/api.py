@@ -13,6 +13,7 @@ from clustersheet.errors import check_suffix
 from clustersheet.options import from_keywords
 from clustersheet.reading.source import Source, open_source, with_second_sample
 from clustersheet.render.saving import check_target, write_files
+from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import cautions
 from clustersheet.report.manuscript import write_manuscript
 from clustersheet.report.summary import headline
@@ -82,7 +83,7 @@ class Analysis:
     @property
     @interruptible
     def cautions(self) -> list[str]:
-        return [caution.message for caution in cautions(self.results)]
+        return in_own_words(self.results)([each.message for each in cautions(self.results)])
 
     @property
     @interruptible
@@ -146,7 +147,8 @@ class Analysis:
     @interruptible
     def to_dict(self) -> dict[str, Any]:
         """Everything, as `clustersheet run --json` writes it."""
-        notes = [{"kind": each.kind, "message": each.message} for each in cautions(self.results)]
+        pairs = zip(cautions(self.results), self.cautions, strict=True)
+        notes = [{"kind": each.kind, "message": message} for each, message in pairs]
         return export(self.results) | {"cautions": notes, "text": self.text}
 
     def to_json(self) -> str:

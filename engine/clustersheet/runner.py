@@ -48,14 +48,18 @@ class Runner:
     def repeat[Result](
         self, stream: str, step: str, count: int, job: Callable[[np.random.Generator], Result]
     ) -> list[Result]:
-        results: list[Result] = []
+        return [*self.as_needed(stream, step, count, job)]
+
+    def as_needed[Result](
+        self, stream: str, step: str, count: int, job: Callable[[np.random.Generator], Result]
+    ) -> Iterator[Result]:
+        """The results in order. The jobs that are left when the caller stops are never run."""
         pool = ThreadPoolExecutor(self.threads or os.process_cpu_count())
         apply = map if self.threads == 1 else pool.map  # handing over costs a tenth of a small job
         try:
             pending = apply(lambda number: job(self.random(stream, number)), range(count))
             for done in range(count):
                 self.announce(step, done, count)
-                results.append(next(pending))
+                yield next(pending)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # so that a stop ends the queue too
-        return results

@@ -25,6 +25,7 @@ from helpers import run_tool
 INTERFACE = """
 CLUSTER_ZSCORES(data, [options])
 CLUSTER_LABELS(data, [k], [method], [options])
+CLUSTER_PROBABILITIES(data, [k], [method], [options])
 CLUSTER_SILHOUETTE(data, [k_or_labels], [method], [options])
 CLUSTER_CENTERS(data, [k], [method], [options])
 CLUSTER_APA(data, [k], [method], [options])

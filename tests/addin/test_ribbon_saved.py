@@ -138,7 +138,7 @@ def test_without_results_they_say_what_to_do(excel, button, advice):
 
 def test_the_self_test_passes_and_leaves_only_its_report(excel):
     excel.new(ROWS)
-    assert excel.press("Self-test") == f"Self-test: {len(excel.buttons) + 15} passed, 0 failed."
+    assert excel.press("Self-test") == f"Self-test: {len(excel.buttons) + 16} passed, 0 failed."
     assert set(FORMULAS) < {row[0] for row in last_delivery(excel, "Self-test").values}
     assert len(excel.books) == 2
     assert [sheet.Name for sheet in excel.app.Workbooks(1).Sheets] == ["Sheet1"]

@@ -144,6 +144,10 @@ def test_it_installs_from_a_tools_own_environment_and_is_removed(windows, instal
         windows.run(*tool, "clustersheet", **places)
     # Wine reports making pipx's symbolic link to the command, but makes none.
     scripts = home + {"pipx": r"\pipx\venvs\clustersheet\Scripts", "uv": r"\uv bin"}[installer]
+    # With the compiled code of the first installation, which would take minutes to make again.
+    compiled = windows.drive / "Zoë & B/env/Lib/site-packages/clustersheet"
+    (own,) = (windows.drive / home[3:]).glob("**/site-packages/clustersheet")
+    shutil.copytree(compiled, own, dirs_exist_ok=True)
     windows.addin("install", scripts=scripts)
     assert windows.addin("doctor", scripts=scripts).count("ok  ") == 6
     windows.addin("remove", scripts=scripts)

@@ -67,13 +67,21 @@ def test_each_kind_of_slip_is_named_with_its_cause(fault, n_rows, n):
 
 
 @pytest.mark.parametrize("k", [None, 3])
-@pytest.mark.parametrize("method", FAMILIES)
+@pytest.mark.parametrize("method", [each for each in FAMILIES if each != "lca"])
 def test_under_every_method(method, k):
     frame = clean()
     frame.loc[[4, 70], "v2"] = 1750, 1810
     analysis = analyze(frame, method=method, k=k, starts=3, lpa_model="EEI")
     assert "1810 in cell C72" in analysis.cautions[0]
     assert "not a group" in analysis.clusters.name[analysis.cases.cluster[70]]
+
+
+def test_under_lca_where_they_cannot_take_a_class_they_are_outliers():
+    frame = clean()
+    frame.loc[[4, 70], "v2"] = 1750, 1810
+    found = analyze(frame, method="lca")
+    assert found.cases.outlier[[4, 70]].all()
+    assert "were outliers" in found.text
 
 
 def test_a_dozen_slips_in_a_large_file():

@@ -19,7 +19,7 @@ import clustersheet
 import clustersheet_templates
 from clustersheet import DataError, OptionError
 from clustersheet.document.blocks import Figure, Table
-from clustersheet.methods.mixtures.mixture import FAILURES
+from clustersheet.methods.models import FAILURES
 from clustersheet.options import BINARY
 from clustersheet.options.families import LINKAGES
 from clustersheet.report import build_report
@@ -321,7 +321,10 @@ def test_an_uncalibrated_method_gets_no_verdict_but_owns_up_to_a_baseline():
 @pytest.mark.parametrize(
     ("options", "choices"),
     [
-        ({"method": "centroid", "distance": "gower"}, "single, complete, average, within or pam"),
+        (
+            {"method": "centroid", "distance": "gower"},
+            "single, complete, average, within, pam or lca",
+        ),
         ({"method": "lpa", "distance": "jaccard"}, "needs euclidean or sqeuclidean"),
         ({"method": "average", "distance": "cosine", "refine": True}, "k-means needs euclidean"),
         ({"method": "pam", "refine": True}, "It follows ward, single"),
@@ -345,7 +348,7 @@ def test_a_combination_that_is_not_valid_is_refused_with_the_valid_choices(optio
         (
             mixed_frame().drop(columns="v2"),
             {"distance": "cityblock"},
-            "unless the distance is gower",
+            "gower or a binary distance also",
         ),
     ],
 )
@@ -359,7 +362,7 @@ def test_data_that_do_not_suit_the_distance_are_refused(frame, options, cause):
 )
 def test_too_many_cases_for_a_matrix_are_refused_with_the_methods_that_scale(options):
     with pytest.raises(
-        DataError, match=r"up to 20,000 cases.* Use ward-kmeans, ward, kmeans or lpa"
+        DataError, match=r"up to 20,000 cases.* Use ward-kmeans, ward, kmeans, lpa or lca"
     ):
         analyze(planted(sizes=(20_001,), n_variables=1)[0], **options)
 
@@ -383,5 +386,5 @@ def test_the_method_text_gives_every_rule_by_which_a_profile_model_fails():
         "too few cases",
         "special case",
     )
-    assert len(rules) == len(FAILURES)
+    assert len(rules) == len(FAILURES.keys() - {"unidentified"})
     assert all(rule in text.split("counted as failed")[1].split(".")[0] for rule in rules)

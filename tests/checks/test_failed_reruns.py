@@ -10,6 +10,7 @@ from clustersheet.checks.baselines import summarize
 from clustersheet.methods.mixtures import likelihood_ratio
 from clustersheet.report.contribution import Passage
 from clustersheet.report.families.latent_tables import model_fit
+from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import answers, sentences
 from clustersheet.report.summary import headline
 from helpers import analyze, frame_of, planted
@@ -85,7 +86,7 @@ def test_the_ratio_test_says_how_many_resamples_failed_and_that_p_is_at_its_floo
     (test,) = analysis.to_dict()["lpa"]["blrt"]
     assert (test["p"], test["n_failed"], test["at_floor"]) == (1 / 21, 7, True)
     assert "p ≤ .048, the lowest that 20 resamples can give; 7 of 27" in analysis.text
-    table = model_fit(analysis.results)
+    table = in_own_words(analysis.results)(model_fit(analysis.results))
     assert str(table.rows[1].cells[-1]) == "≤ .048"
     assert "≤ marks the lowest" in str(table.note)
     assert "7 of 27 for 2 profiles" in str(table.note)

@@ -29,6 +29,13 @@ ANALYSES = {
     **{name: SCORES | {"method": name} for name in (*LINKAGES, "kmeans", "pam")},
     "lpa": SCORES | {"method": "lpa", "starts": 4, "resamples": 20, "outcomes": "hours"},
     "lpa_one": {"variables": "hours,noise", "method": "lpa", "starts": 4, "k": 1},
+    "lca": {
+        "variables": "b1:b3,drive",
+        "method": "lca",
+        "k": 2,
+        "outcomes": "hours,size",
+        "predictors": "noise",
+    },
     "refined": SCORES | {"method": "complete", "refine": True, "standardize": "range", "k": 4},
     "scales": SURVEY | {"missing_codes": "q2:9", "split": "odd-even", "standardize": "none"},
     "stray": {"variables": "drive,typo", "id": "who", "k": 3},

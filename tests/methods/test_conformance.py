@@ -82,7 +82,8 @@ def test_gets_every_check_and_its_own_text(method):
     frame["y"] = groups + np.random.default_rng(0).normal(size=len(frame))
     analysis = run(frame, method, outcomes="y", null_sets=2, resamples=2)
     found = analysis.to_dict()
-    assert all(found["baselines"][kind][1]["max"] < 0.8 for kind in ("shuffled", "normal"))
+    kinds = ("shuffled", "normal") if method_of(method).has_baselines else ()
+    assert all(found["baselines"][kind][1]["max"] < 0.8 for kind in kinds)
     assert (found["split_half"]["ari"], found["further_splits"]["ari_min"]) == (1, 1)
     assert found["outcomes"]["y"]["f"] == pytest.approx(
         stats.f_oneway(*(frame.y[groups == group] for group in range(3))).statistic
@@ -92,7 +93,8 @@ def test_gets_every_check_and_its_own_text(method):
         "k-means (Lloyd": "kmeans" in method or "refined" in method,
         "k-medoids": method.startswith("pam"),
         "latent profile": method == "lpa",
-        "hierarchical tree": method.split()[0] not in ("kmeans", "pam", "lpa"),
+        "hierarchical tree": method.split()[0] not in ("kmeans", "pam", "lpa", "lca"),
+        "latent class": method == "lca",
         "single linkage": method.startswith("single"),
         "within groups": method.startswith("within"),
         "city-block": "cityblock" in method,
@@ -151,7 +153,7 @@ def test_the_seed_changes_the_checks_and_only_random_starts_the_clusters(method)
     frame = planted(gap=3)[0]
     one, again, other = (run(frame, method, k=3, null_sets=3, seed=seed) for seed in (1, 1, 2))
     assert one.to_dict() == again.to_dict()
-    assert not one.baselines.equals(other.baselines)
+    assert one.baselines.equals(other.baselines) != method_of(method).has_baselines
     assert one.cases.equals(other.cases) or method_of(method).n_starts
 
 

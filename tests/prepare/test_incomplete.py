@@ -14,7 +14,17 @@ from clustersheet.checks.baselines import reference_draws
 from clustersheet.cli import main
 from clustersheet.options.families import FAMILIES
 from clustersheet.report.scripts import r_script
-from helpers import QUICK, SHARED, analyze, formula, frame_of, needs_shared, repeated_in_r, run_r
+from helpers import (
+    QUICK,
+    SHARED,
+    analyze,
+    formula,
+    frame_of,
+    needs_shared,
+    planted,
+    repeated_in_r,
+    run_r,
+)
 from saved_helpers import on_the_score_sheet, scored
 
 
@@ -220,3 +230,36 @@ def test_centering_makes_no_cluster_of_those_who_skipped_the_popular_items():
     assert abs(adjusted_rand_score(frame.v2.isna(), labels)) < 0.05
     with pytest.raises(OptionError, match="lpa needs complete cases"):
         analyze(frame, center_cases=True, incomplete="keep", method="lpa")
+
+
+def test_centering_needs_two_answers_and_one_scale():
+    pair = FRAME[["v0", "v1"]]
+    assert analyze(pair, center_cases=True).results.n == len(pair.dropna())
+    with pytest.raises(clustersheet.DataError, match="on one scale"):
+        analyze(FRAME.assign(v0=FRAME.v0 * 1000), center_cases=True)
+
+
+def test_a_question_that_a_cluster_skipped_gets_no_z_score_and_a_caution(tmp_path):
+    frame, groups = planted(n_variables=4, gap=12)
+    found = analyze(frame.assign(v3=frame.v3.mask(groups == 1)), k=3)
+    assert found.to_dict()["clusters"][1]["z"]["v3"] is None
+    assert "Few cases had a value on v3 in Cluster 2 (0 of 30)" in found.text
+    found.to_excel(tmp_path / "out.xlsx")
+    found.to_word(tmp_path / "out.docx")
+    assert main(["verify", str(tmp_path / "out.xlsx")]) == 0
+
+
+def test_the_score_sheet_takes_no_unknown_text_for_a_gap(tmp_path):
+    words = np.array(["Never", "Rarely", "Sometimes", "Often", "Always"])
+    frame = FRAME.assign(v0=words[GROUPS * 2 - (FRAME.index % 4 == 0) * (GROUPS > 0)])
+    found = analyze(frame, k=3, items="v2:v3=mood")
+    found.to_excel(out := tmp_path / "out.xlsx")
+    new = frame.dropna().iloc[[0] * 5].astype(object).reset_index(drop=True)
+    new.loc[1, "v0"], new.loc[2, "v1"], new.loc[3, "v2"], new.loc[4, "v1"] = "Oftn", "5", "x", "NA"
+    assert [each is None for each in on_the_score_sheet(out, new)] == [
+        False,
+        True,
+        True,
+        True,
+        False,
+    ]

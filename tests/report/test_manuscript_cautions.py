@@ -10,7 +10,7 @@ import pytest
 import clustersheet
 from clustersheet.report.gathering import cautions
 from clustersheet.report.manuscript import write_manuscript
-from helpers import analyze, frame_of, planted, ratings
+from helpers import analyze, class_answers, frame_of, planted, ratings
 
 GROUPS = planted()[0]
 NOISE = np.random.default_rng(1).normal(size=95)
@@ -33,6 +33,14 @@ def unreversed():
 
 
 # For each kind of caution: an analysis that has it, and what the manuscript must then say.
+COINS = np.random.default_rng(5).integers(2, size=400)
+
+
+def classes(clarity, **more):
+    frame = class_answers(clarity=clarity)[0].assign(y=np.sin(np.arange(400)), **more)
+    return analyze(frame, method="lca", k=3, k_range=(3, 3), outcomes="y")
+
+
 KINDS = {
     "stray-rows": (lambda: analyze(GROUPS.replace(GROUPS.v0[3], 4000)), "was not a group"),
     "skipped-rows": (lambda: with_table(skipped=(96, 97)), "skipped two rows that held no case"),
@@ -71,8 +79,26 @@ KINDS = {
         lambda: analyze(GROUPS.assign(y=GROUPS.v0 + GROUPS.v1 + NOISE / 3), outcomes="y"),
         "independent check",
     ),
+    "uneven-weights": (
+        lambda: analyze(GROUPS.assign(w=np.r_[900, np.ones(94)]), weight="w"),
+        "too few to trust means or tests",
+    ),
+    "few-answers": (
+        lambda: analyze(GROUPS.assign(v3=np.r_[NOISE[:43], [np.nan] * 52])),
+        "Few cases had a value on v3",
+    ),
+    "separation": (
+        lambda: analyze(GROUPS.assign(x=np.r_[NOISE[:40] > 0, [0] * 55]), predictors="x"),
+        "no finite estimate",
+    ),
+    "boundary": (lambda: classes(0.95, v6=lambda f: f.v0 * f.v2), "at the boundary of 0 or 1"),
+    "local-dependence": (
+        lambda: classes(0.95, v6=COINS, v7=COINS),
+        "still related within the classes",
+    ),
+    "low-entropy": (lambda: classes(0.72), "With an entropy below .70"),
 }
-ADVICE_ON_OPTIONS = {"unused-names", "unused-levels"}
+ADVICE_ON_OPTIONS = {"yes-or-no", "unused-names", "unused-levels"}
 
 
 def test_every_kind_of_caution_has_its_test():

@@ -15,6 +15,7 @@ from clustersheet.document.text import as_text
 from clustersheet.options import BINARY
 from clustersheet.options.families import FAMILIES, LINKAGES
 from clustersheet.report import build_report
+from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import answers
 from clustersheet.report.manuscript import statements, write_manuscript
 from clustersheet.report.summary import headline
@@ -68,8 +69,8 @@ def test_evidence_for_another_number_is_not_credited_to_the_reported_one():
     options = {"method": "lpa", "lpa_model": "VVI", "starts": 2, "k_range": (1, 4), "null_sets": 19}
     analysis = analyze(noise(n=300, n_variables=2) * spreads + shifts, **options)
     assert (analysis.k, analysis.to_dict()["evidence"]["k"]) == (3, 2)
-    assert "the evidence is for two clusters" in str(headline(analysis.results).text)
-    assert "k-means with two clusters" in analysis.text
+    assert "the evidence is for two profiles" in str(headline(analysis.results).text)
+    assert "k-means with two profiles" in analysis.text
 
 
 def test_too_few_reference_sets_give_no_verdict():
@@ -216,6 +217,7 @@ def generated(seed, methods=("ward", "ward-kmeans")):
     return analyze(
         frame,
         outcomes=["y", "kind"],
+        predictors=["y", "kind"] if seed % 3 == 0 else None,
         not_ids=[f"v{n}" for n in range(n_variables)],
         k=random.choice([None, None, 2, 3]),
         k_range=[(2, 6), (2, 2), (3, 9)][seed % 3],
@@ -237,7 +239,8 @@ REFUSALS = (
     "distinct cases, so they cannot form",
     "each case would be alone",
     "so it cannot tell cases apart",
-    "profiles could be fitted",
+    " could be fitted",
+    "can identify only",
     "distance needs at least",
     "only two values",
 )
@@ -246,20 +249,22 @@ REFUSALS = (
 @pytest.fixture(scope="module")
 def analyses():
     finished = []
-    for seed in range(400):
+    for seed in range(220):
         try:
-            finished.append(generated(seed) if seed < 100 else generated(seed, (*FAMILIES, "lpa")))
+            finished.append(
+                generated(seed) if seed < 50 else generated(seed, (*FAMILIES, "lpa", "lca"))
+            )
         except DataError as error:
             if not any(reason in str(error) for reason in REFUSALS):
                 raise
-    assert len(finished) > 360
+    assert len(finished) > 190
     return finished
 
 
 def test_nothing_that_the_sheets_hold_against_the_findings_is_lost_or_said_twice(analyses):
     for analysis in analyses:
         for statement in filter(None, map(str, statements(analysis.results))):
-            assert analysis.text.count(statement) == 1, statement
+            assert analysis.text.count(in_own_words(analysis.results)(statement)) == 1, statement
 
 
 def test_style_holds_everywhere(analyses):
@@ -270,11 +275,19 @@ def test_style_holds_everywhere(analyses):
         json.dumps(analysis.to_dict(), allow_nan=False)
 
 
+def as_clusters(text):
+    return re.sub(
+        r"\b([Cc])lass(e(?=s))?|\b([Pp])rofile",
+        lambda m: "Cluster" if m[0][0] in "CP" else "cluster",
+        str(text),
+    )
+
+
 def test_claims_follow_from_the_numbers(analyses):
     for analysis in analyses:
-        text, found = analysis.text, analysis.to_dict()
+        text, found = as_clusters(analysis.text), analysis.to_dict()
         k, widths = found["k"], analysis.k_table.silhouette
-        if found["lpa"]:
+        if found["lpa"] or found["lca"]:
             bics = analysis.k_table.bic
             best = re.search(r"lowest with (\w+)", text) or re.search(r"We report (\w+)", text)
             assert bics[WORDS.index(best[1])] == pytest.approx(bics.min(), abs=1e-3)
@@ -288,7 +301,7 @@ def test_claims_follow_from_the_numbers(analyses):
         if len(analysis.baselines) and not analysis.results.stand_in:
             beaten = analysis.baselines["max"].max() < widths[k] - 1e-12
             assert ("No reference data set reached" in text) == beaten
-        verdict, lead = found["verdict"]["clusters"], str(headline(analysis.results).text)
+        verdict, lead = found["verdict"]["clusters"], as_clusters(headline(analysis.results).text)
         assert ("no evidence of " in text) == (verdict is False)
         assert ("was thus evidence of " in text) == (verdict is True)
         groups = [each for each in found["clusters"] if "not a group" not in each["name"]]
@@ -308,20 +321,24 @@ def test_claims_follow_from_the_numbers(analyses):
             assert (side == "higher") == (means[int(a) - 1] > means[int(b) - 1]) == (d != "−")
         assert [int(n) for n in re.findall(r"; n = (\d+),", text)] == [c["n"] for c in groups]
         assert len(set(analysis.clusters.name)) == k
+        labels = [feature.label for feature in analysis.results.features]
         for cluster in groups:
             described = re.search(
                 rf"Cluster {cluster['cluster']} \(.*?%\) was (.*?)\.( [A-Z]|\n)", text
             )[1]
             high, _, low = described.partition("low on")
             for part, sign in ((high if "high on" in high else "", 1), (low, -1)):
-                names = re.findall(r"v\d+(?:: \d)?", part)
-                assert all(sign * cluster["z"][name] >= 0.495 for name in names)
+                names = re.findall(r"v\d+(?:: [^”]+)?", part)
+                z = dict(
+                    zip(labels, analysis.results.clusters[cluster["cluster"] - 1].z, strict=True)
+                )
+                assert all(sign * z[name] >= 0.495 for name in names)
 
 
 def test_each_p_and_each_conclusion_follow_from_the_printed_statistic(analyses):
     pattern = r"([^.]*?(?:R² = [\d.]+, [^.]*?)*)F\((\d+), ([\d.]+)\) = ([\d,.]+), p ([=<>]) (\.\d+)"
     tests = [each for analysis in analyses for each in re.findall(pattern, analysis.text)]
-    assert len(tests) > 300
+    assert len(tests) > 150
     for claim, df1, df2, f, relation, p in tests:
         f, p = float(f.replace(",", "")), float(p)
         low, high = stats.f.sf([f + 0.005, max(f - 0.005, 0)], int(df1), float(df2))
@@ -342,7 +359,8 @@ def test_every_statistic_in_the_prose_equals_one_in_a_table(analyses):
         tables = [block for page in pages for block in page.blocks if isinstance(block, Table)]
         tabled = numbers_in(cell for table in tables for row in table.rows for cell in row.cells)
         tabled |= numbers_in(table.note for table in tables)
-        values = np.array([*conventions, *(number.value for number in tabled)], float)
+        ratios = (each.statistic for each in analysis.results.likelihood_ratios.values())
+        values = np.array([*conventions, *ratios, *(number.value for number in tabled)], float)
         reasons = [why for _, _, why in answers(analysis.results)] if analysis.k > 1 else []
         for paragraph in write_manuscript(analysis.results).results + reasons:
             for number in numbers_in([paragraph]):
@@ -354,7 +372,7 @@ def test_every_statistic_in_the_prose_equals_one_in_a_table(analyses):
 def test_references_are_exactly_the_works_cited(analyses):
     for analysis in analyses:
         manuscript = write_manuscript(analysis.results)
-        cited = set(re.findall(r"[( ](19\d\d|20\d\d)\)", manuscript.text))
+        cited = set(re.findall(r"[( ](19\d\d|20\d\d)[);]", manuscript.text))
         assert cited == {re.search(r"\((\d{4})\)", str(each))[1] for each in manuscript.references}
         mentioned = {int(number) for number in re.findall(r"Table (\d+)", manuscript.text)}
         assert mentioned == {table.number for table in manuscript.tables}

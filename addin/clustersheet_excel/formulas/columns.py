@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+import numpy as np
+
 from clustersheet.arrays import Floats
 from clustersheet.errors import DataError, quoted
 from clustersheet.options import Options
@@ -123,6 +125,23 @@ def groups_in(column: DataTable) -> Categories:
             f"There must be from 2 to {MOST_GROUPS}."
         )
     return groups
+
+
+def probabilities_in(block: Block) -> tuple[Side, Floats]:
+    """The rows that give a probability for each cluster, and those probabilities."""
+    _refuse_failures(block)
+    rows = block.grid.rows
+    numbers = np.array([[readings(cell).point for cell in cells] for cells in rows], np.float64)
+    cases = np.flatnonzero(~np.isnan(numbers).all(axis=1)).tolist()
+    found = numbers[cases]
+    are_chances = (found >= 0).all() and (abs(found.sum(axis=1) - 1) < 0.02).all()
+    if not (cases and are_chances and len({*found.argmax(axis=1).tolist()}) == block.width):
+        raise DataError(
+            f"The argument {block.name} takes one column, not {block.width}, unless each of its "
+            "rows holds probabilities that add up to 1, as CLUSTER_PROBABILITIES gives them."
+        )
+    headings = [row for row in range(cases[0]) if not all(map(is_missing, rows[row]))]
+    return Side(block, headings, cases), found
 
 
 def new_cases(block: Block, sample: Sample, options: Options) -> tuple[DataTable, Floats]:

@@ -52,7 +52,8 @@ def sample_of(data: Block, options: Options) -> Sample:
         return prepare(table, options if is_named else replace(options, variables=rest))
 
     any_method = replace(_apart_from_k(options), method=Options.method)
-    return remembered(data, ("sample", any_method, why_complete_only(options)), compute)
+    key = "sample", any_method, why_complete_only(options), options.family.models_categories
+    return remembered(data, key, compute)
 
 
 def clustering_of(data: Block, options: Options) -> Clustering:

@@ -1,7 +1,6 @@
-"""The twelve formulas. Each computes only what it returns."""
+"""The formulas. Each computes only what it returns."""
 
-from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,27 +9,41 @@ from clustersheet.analysis.classifier import UNPLACED
 from clustersheet.analysis.export import k_table
 from clustersheet.analysis.schedule import schedule
 from clustersheet.arrays import Floats, Ints
-from clustersheet.checks.outcome_tests import CategoricalOutcome, NumericOutcome, check_outcome
+from clustersheet.checks.outcome_tests import NumericOutcome, check_outcome
 from clustersheet.checks.silhouette import silhouettes
 from clustersheet.errors import DataError, OptionError
+from clustersheet.methods.mixtures.by_likelihood import model_in
 from clustersheet.options import Options
+from clustersheet.options.families import methods_where
 from clustersheet.prepare.dataset import Outcome
 from clustersheet.prepare.points import collapse
 from clustersheet.prepare.sample import Sample
 from clustersheet.prepare.selecting import read_outcome, screen_values
 from clustersheet.prepare.weights import Weights, read_weights, weighted_cases
 from clustersheet.reading.grid import cell_text
+from clustersheet.reading.values.categories import Categories
 from clustersheet.reading.values.column_reader import ColumnReader
 from clustersheet.stats.agreement import Agreement
-from clustersheet.stats.anova import FTest
+from clustersheet.stats.bch import assignment_rates
 from clustersheet_excel.formulas.arguments import Block, read_options
-from clustersheet_excel.formulas.columns import Side, beside_cases, groups_in, new_cases
+from clustersheet_excel.formulas.columns import (
+    Side,
+    beside_cases,
+    groups_in,
+    new_cases,
+    probabilities_in,
+)
 from clustersheet_excel.formulas.declaration import formula
 from clustersheet_excel.formulas.fits import clustering_of, manuscript_of, sample_of
 from clustersheet_excel.formulas.origins import (
     refuse_column_of_call,
     refuse_made_from_sample,
     remember_origin,
+)
+from clustersheet_excel.formulas.outcome_lines import (
+    corrected_tests,
+    counts_and_test,
+    means_and_tests,
 )
 from clustersheet_excel.formulas.output import Cells, beside, ragged
 
@@ -63,6 +76,26 @@ def cluster_labels(
     labels = found.labels(found.chosen_k(chosen)) + 1
     remember_origin(labels[np.unique(found.sample.rows, return_index=True)[1]], found.sample)
     return _per_case(found.sample, ["Cluster"], labels)
+
+
+@formula(
+    "Each case's probability of being in each cluster, under the method lpa or lca.",
+    f'{_SCALES}, 3, "lpa"',
+    "column",
+)
+def cluster_probabilities(
+    data: Block, k: Optional = None, method: Optional = None, options: Optional = None
+) -> Cells:
+    chosen = read_options(options, k=k, method=method)
+    if not chosen.family.is_model:
+        models = methods_where(lambda family: family.is_model)
+        raise OptionError(f"Only the method {models} gives probabilities. Name it after k.")
+    found = clustering_of(data, chosen)
+    model, sample = model_in(found.fit.solutions[number := found.chosen_k(chosen)]), found.sample
+    labels = found.labels(number) + 1
+    remember_origin(labels[np.unique(sample.rows, return_index=True)[1]], sample)
+    headings = [f"Probability of {each + 1}" for each in range(number)]
+    return _per_case(sample, headings, model.placer.probabilities(sample.scaled))
 
 
 @formula("Each case's silhouette width, from -1 to 1.", f"{_SCALES}, 3", "column")
@@ -140,7 +173,8 @@ def cluster_compare(
 
 
 @formula(
-    "The number of clusters with the highest average silhouette, or for lpa the lowest BIC.",
+    "The number of clusters with the highest average silhouette, or for lpa and lca the lowest "
+    "BIC.",
     _SCALES,
 )
 def cluster_bestk(
@@ -172,16 +206,22 @@ def cluster_assign(
 
 @formula(
     "An outcome's means by cluster, with ANOVA and Welch's test. For categories, counts and a "
-    "chi-square test.",
+    "chi-square test. With CLUSTER_PROBABILITIES for labels, BCH tests.",
     f"{_GROUPS}, Data!E1:E251",
 )
 def cluster_outcome(
     labels: Block, outcome: Block, options: Optional = None, weights: Optional = None
 ) -> Cells:
     chosen = read_options(options, clusters=False)
-    labeled = Side.of_column(labels, chosen)
+    probabilities = None
+    if labels.width > 1:
+        labeled, probabilities = probabilities_in(labels)
+        numbers = tuple(str(each + 1) for each in range(labels.width))
+        groups = Categories(numbers, probabilities.argmax(axis=1))
+    else:
+        labeled = Side.of_column(labels, chosen)
+        groups = groups_in(labeled.column(labeled.cases))
     table = beside_cases(labeled, Side.of_column(outcome, chosen))
-    groups = groups_in(labeled.column(labeled.cases))
     column = table.columns[0]
     reader = ColumnReader(table, chosen)
     tested = Outcome(column, column.name, read_outcome(reader, column, bool(chosen.categorical)))
@@ -190,11 +230,19 @@ def cluster_outcome(
     refuse_made_from_sample(groups, tested)
     rows, case_weights = weighted_cases(_weights(labeled, weights, chosen), groups.codes >= 0)
     no_variables = np.empty((len(rows), 0))
-    result = check_outcome(tested, rows, no_variables, groups.codes[rows], case_weights)
+    codes = groups.codes[rows]
+    rates = (
+        None
+        if probabilities is None
+        else assignment_rates(probabilities[rows], codes, case_weights)
+    )
+    result = check_outcome(tested, rows, no_variables, codes, case_weights, rates)
     names = [float(level) if level.isdecimal() else level for level in groups.levels]
+    if rates is not None:
+        return ragged(list(corrected_tests(names, result)))
     if isinstance(result, NumericOutcome):
-        return ragged(list(_means_and_tests(names, result, case_weights is not None)))
-    return ragged(list(_counts_and_test(names, result)))
+        return ragged(list(means_and_tests(names, result, case_weights is not None)))
+    return ragged(list(counts_and_test(names, result)))
 
 
 def _weights(labeled: Side, block: Optional, options: Options) -> Weights | None:
@@ -204,40 +252,6 @@ def _weights(labeled: Side, block: Optional, options: Options) -> Weights | None
         return None
     table = beside_cases(labeled, Side.of_column(block, options))
     return read_weights(table, table.columns[0], options, np.ones(len(table.rows), bool))
-
-
-def _means_and_tests(
-    names: list[Any], result: NumericOutcome, is_weighted: bool
-) -> Iterator[list[Any]]:
-    def line(name: str, test: FTest | None) -> list[Any]:
-        return [name, *((test.f, test.df1, test.df2, test.p) if test else [None] * 4)]
-
-    yield ["Cluster", "n", "M", "SD"]
-    for name, group in zip([*names, "All"], [*result.groups, result.overall], strict=True):
-        yield [name, *astuple(group)]
-    yield ["Test", "F", "df1", "df2", "p"]
-    yield line("Design-based" if is_weighted else "ANOVA", result.anova)
-    yield line("Welch", result.welch)
-    yield ["Effect size", "Estimate", "95% CI low", "95% CI high"]
-    yield ["η²", result.eta2, *(result.eta2_interval or (None, None))]
-    yield ["Pairs" if is_weighted else "Games–Howell", "Difference", "t", "df", "p", "d"]
-    for pair in result.pairs:
-        versus = f"{cell_text(names[pair.first])} vs {cell_text(names[pair.second])}"
-        yield [versus, pair.difference, pair.t, pair.df, pair.p, pair.d]
-
-
-def _counts_and_test(names: list[Any], result: CategoricalOutcome) -> Iterator[list[Any]]:
-    yield ["Cluster", *result.levels]
-    for name, counts in zip(names, result.counts.tolist(), strict=True):
-        yield [name, *counts]
-    test = result.test
-    if test and (adjusted := test.design_based):
-        yield ["Test", "F", "df1", "df2", "p", "Cramér's V"]
-        yield ["Rao–Scott", adjusted.f, adjusted.df1, adjusted.df2, adjusted.p, test.cramers_v]
-        return
-    yield ["Test", "χ²", "df", "p", "Cramér's V", "Cells expecting under 5"]
-    found = (test.chi2, test.df, test.p, test.cramers_v, test.n_sparse) if test else [None] * 5
-    yield ["Pearson", *found]
 
 
 @formula(

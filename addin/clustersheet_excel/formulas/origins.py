@@ -20,7 +20,8 @@ from clustersheet_excel.formulas.arguments import Block
 
 # A call without options, which could give some of the range's columns another role.
 _PLAIN_CALL = re.compile(
-    r"""=(?:.*!)?CLUSTER_LABELS\(\s* (?:(?:'(?P<quoted>(?:[^']|'')+)'|(?P<sheet>[\w.]+))!)?
+    r"""=(?:.*!)?CLUSTER_(?:LABELS|PROBABILITIES)\(\s*
+    (?:(?:'(?P<quoted>(?:[^']|'')+)'|(?P<sheet>[\w.]+))!)?
     \$?(?P<left>[A-Z]+)\$?(?P<top>\d*) : \$?(?P<right>[A-Z]+)\$?(?P<bottom>\d*)
     \s*(?:,[^,()]*){0,2}\)""",
     re.IGNORECASE | re.VERBOSE,

@@ -44,7 +44,7 @@ def bare_analysis(session: Session) -> None:
 
 def _quick_source(session: Session) -> Source:
     source = session.source(selection_first=True)
-    bare = replace(without_roles(source.options, "outcomes"), compare_linkages=False)
+    bare = replace(without_roles(source.options, "outcomes", "predictors"), compare_linkages=False)
     return replace(source, options=replace(bare, second_sheet=None), second=None)
 
 

@@ -218,8 +218,10 @@ def _without_excel(call: str) -> list[list[Any]]:
             first, last = column_index(cells[1]), column_index(cells[3])
             rows = _example_rows()[int(cells[2]) - 1 : int(cells[4])]
             value: Any = [row[first : last + 1] for row in rows]
+        elif "(" in text:
+            value = _without_excel(text)
         else:
-            value = _without_excel(text) if "(" in text else float(text)
+            value = float(text) if text.isdecimal() else text.strip('"')
         packed[place] = ("", [(1, 1, 0, value, value)])
     problem, result = answer(name, packed)
     _expect(problem, "", "The engine’s own problem")

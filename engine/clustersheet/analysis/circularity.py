@@ -35,11 +35,12 @@ Addends = Sequence[Addend]  # one column, or a weighted sum
 
 def refuse_circular(sample: Sample) -> None:
     """Stop at an outcome that is a function of a clustered column, or of a sum of them."""
-    for outcome in sample.dataset.outcomes:
+    for outcome in (*sample.dataset.outcomes, *sample.dataset.predictors):
         made, rows = _scores(outcome, sample)
         if source := _copied_source(made, rows, sample):
+            role = "outcome" if outcome in sample.dataset.outcomes else "predictor"
             raise DataError(
-                f"The outcome in {outcome.column} ({outcome.column.letter}) is a copy, "
+                f"The {role} in {outcome.column} ({outcome.column.letter}) is a copy, "
                 f"transformation or recoding of {_named(source)}, so testing it would be circular: "
                 "the clusters are built to differ on that. Leave it out."
             )
@@ -61,11 +62,7 @@ def possible_copies(sample: Sample) -> Iterator[tuple[str, str]]:
 
 def _scores(outcome: Outcome, sample: Sample) -> tuple[Scores, Ints]:
     """The outcome for every data row, and the used rows that have it."""
-    values = outcome.values
-    if isinstance(values, Categories):
-        made = Scores(np.where(values.codes < 0, np.nan, values.codes), is_nominal=True)
-    else:
-        made = Scores(values)
+    made = Scores(outcome.numbers, isinstance(outcome.values, Categories))
     return made, np.flatnonzero(sample.dataset.used & ~np.isnan(made.values))
 
 

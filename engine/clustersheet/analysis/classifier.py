@@ -6,7 +6,7 @@ import numpy as np
 
 from clustersheet.arrays import Flags, Floats, Ints
 from clustersheet.methods import Method, Solution
-from clustersheet.methods.placing import SAME, Placer, with_slack
+from clustersheet.methods.placing import SAME, ByProbability, Placer, with_slack
 from clustersheet.prepare.dataset import has_enough
 from clustersheet.prepare.pipeline import Pipeline, Rule, ScalingRule
 from clustersheet.prepare.sample import Sample
@@ -54,9 +54,9 @@ class Classifier:
         if self.limits is not None:
             is_far = np.zeros(len(read), bool)
             is_far[usable] = (placer.distances(cases) > with_slack(self.limits)).all(axis=1)
-        if (likeliest := placer.chance_of_likeliest(cases)) is not None:
+        if isinstance(placer, ByProbability):
             chances = np.full(len(read), np.nan)
-            chances[usable] = likeliest
+            chances[usable] = placer.probabilities(cases).max(axis=1)
         return Placement(labels, is_far, chances)
 
     def with_limits(self, read: Floats, labels: Ints) -> Classifier:

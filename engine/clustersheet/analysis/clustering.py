@@ -21,6 +21,7 @@ from clustersheet.prepare.dataset import MOST_CASES
 from clustersheet.prepare.sample import Sample
 from clustersheet.prepare.steps.standardize import Standardize
 from clustersheet.runner import Runner, repeatable_sums
+from clustersheet.stats import bch
 from clustersheet.stats.anova import Group, describe, describe_groups
 from clustersheet.stats.moments import column_means
 
@@ -30,7 +31,7 @@ class Profile:
     name: str
     size: int
     scores: tuple[Group, ...]  # in raw units, for each feature
-    z: Floats  # the mean z score on each feature
+    z: Floats  # the mean z score on each feature; NaN if nobody in the cluster has it
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,14 @@ class Clustering:
         """Each used case's cluster, from 0."""
         return self.fit.solutions[k].labels[self.sample.point_of_case]
 
+    def assignment_rates(self, k: int) -> Floats | None:
+        """A row for each of a model's clusters, with the shares of it that are assigned to each."""
+        solution, points = self.fit.solutions[k], self.sample.points
+        if solution.model is None:
+            return None
+        probabilities = solution.model.placer.probabilities(points.values)
+        return bch.assignment_rates(probabilities, solution.labels, points.mass)
+
     def classifier(self, k: int) -> Classifier:
         return Classifier.of(self.sample, self.method, self.fit.solutions[k])
 
@@ -84,7 +93,7 @@ class Clustering:
         rows = zip(sizes, means.tolist(), sds.tolist(), strict=True)
         scores = [tuple(map(Group, repeat(n), *own)) for n, *own in rows]
         if sample.is_reshaped:
-            means, _ = _by_probability(sample, model, sample.reshaped)
+            means, _ = _by_probability(sample, model, sample.by_feature(sample.reshaped))
         return self._named(sizes, scores, means)
 
     def describe(self, labels: Ints, k: int, cases: Flags | slice = slice(None)) -> list[Profile]:
@@ -112,16 +121,16 @@ class Clustering:
             )
         z = (means - [each.mean for each in whole]) / [each.sd for each in whole]
         # A cluster in which nobody answered a variable is not known to differ on it.
-        names = name_profiles(z := np.nan_to_num(z), sample.features, sample.feature_ranks)
+        names = name_profiles(np.nan_to_num(z), sample.features, sample.feature_ranks)
         return [*map(Profile, names, sizes, scores, z, strict=True)]
 
 
 def estimates(sample: Sample, model: FittedModel) -> tuple[Floats, Floats]:
-    """A model's means and SDs in the variables' own units, a row for each cluster."""
-    rule = sample.scaling.rules[-1]
-    if sample.is_reshaped or not isinstance(rule, Standardize):
-        return _by_probability(sample, model, sample.raw)
-    means, sds = model.means[:, sample.column_ranks], model.sds[:, sample.column_ranks]
+    """A model's means and SDs on the features, in their own units, a row for each cluster."""
+    rule, own = sample.scaling.rules[-1], model.means_and_sds
+    if own is None or sample.is_reshaped or not isinstance(rule, Standardize):
+        return _by_probability(sample, model, sample.described)
+    means, sds = (each[:, sample.column_ranks] for each in own)
     return means * rule.unit + rule.origin, sds * rule.unit
 
 
@@ -142,7 +151,7 @@ def cluster(sample: Sample, ks: Sequence[int], options: Options) -> Clustering:
     """Fit the chosen method, unless the data are too many or unfit for it."""
     method = method_for(options, sample.metric.nominal)
     _refuse_too_many(len(sample.rows), options)
-    if objection := method.objection_to(sample):
+    if objection := method.objection_to(sample, ks):
         raise DataError(objection)
     with repeatable_sums():
         fit = fit_any_number(method, sample.points, ks, Runner(options.seed).random("fit"))

@@ -1,23 +1,22 @@
 """The results as plain data, under the names that scripts rely on."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 
 import numpy as np
 
 from clustersheet.analysis import diagnostics, linkage_findings
+from clustersheet.analysis.class_findings import items
 from clustersheet.analysis.clustering import Clustering, Profile, estimates
+from clustersheet.analysis.export_tests import export_membership, export_outcome, finite
 from clustersheet.analysis.results import Cluster, Results
 from clustersheet.analysis.schedule import schedule
 from clustersheet.checks.baselines import Baseline
 from clustersheet.checks.choose_k import Candidate
-from clustersheet.checks.outcome_tests import CategoricalOutcome, NumericOutcome, OutcomeResult
 from clustersheet.methods.models import Failure, FittedModel
 from clustersheet.options.families import FAMILIES
 from clustersheet.reading.grid import cell_text
 from clustersheet.stats.agreement import Agreement
-from clustersheet.stats.anova import FTest
 from clustersheet.storable import Json
 from clustersheet.version import VERSION
 
@@ -30,7 +29,7 @@ def export(results: Results) -> Json:
 
 def export_findings(results: Results) -> Json:
     names, dataset = [feature.name for feature in results.features], results.dataset
-    n_starts = results.method.n_starts
+    n_starts = results.n_starts
     # These describe the assigned cases. A model's estimates stand under its method's name.
     assigned: Sequence[Cluster | Profile] = results.clusters
     if results.solution.model:
@@ -47,11 +46,11 @@ def export_findings(results: Results) -> Json:
                 "name": cluster.name,
                 "code": cluster.code,
                 "n": cluster.size,
-                "silhouette": _number(cluster.silhouette),
-                "mean": {name: _number(s.mean) for name, s in zip(names, own.scores, strict=True)},
-                "sd": {name: _number(s.sd) for name, s in zip(names, own.scores, strict=True)},
-                "median": {names[at]: _number(each) for at, each in cluster.medians.items()},
-                "z": dict(zip(names, own.z.tolist(), strict=True)),
+                "silhouette": finite(cluster.silhouette),
+                "mean": {name: finite(s.mean) for name, s in zip(names, own.scores, strict=True)},
+                "sd": {name: finite(s.sd) for name, s in zip(names, own.scores, strict=True)},
+                "median": {names[at]: finite(each) for at, each in cluster.medians.items()},
+                "z": dict(zip(names, map(finite, own.z.tolist()), strict=True)),
             }
             for cluster, own in zip(results.clusters, assigned, strict=True)
         ],
@@ -78,7 +77,7 @@ def export_findings(results: Results) -> Json:
         and {
             "n": results.subsample.points.n_cases,
             "silhouettes": {
-                str(k): _number(row.silhouette) for k, row in results.checked.candidates.items()
+                str(k): finite(row.silhouette) for k, row in results.checked.candidates.items()
             },
         },
         "n_fitted": results.n if results.fit.sample is None else len(results.fit.sample),
@@ -86,6 +85,7 @@ def export_findings(results: Results) -> Json:
         **_stability(results),
         "assumptions": _assumptions(results),
         "outcomes": {each.variable.name: export_outcome(each) for each in results.outcomes},
+        **export_membership(results.membership),
         "starts": {"n": n_starts, "n_reaching": results.solution.n_reaching} if n_starts else None,
         "medoids": [
             {
@@ -147,9 +147,7 @@ def k_table(clustering: Clustering) -> list[Json]:
     rows = []
     for k in clustering.ks:
         found, solution = clustering.comparison.candidates.get(k), clustering.fit.solutions.get(k)
-        row = {
-            each.name: found and _number(getattr(found, each.name)) for each in fields(Candidate)
-        }
+        row = {each.name: found and finite(getattr(found, each.name)) for each in fields(Candidate)}
         if clustering.fit.attempts:
             fit = _fit_indices(solution.model) if solution and solution.model else {}
             row |= {key: fit.get(key) for key in ("model", "loglik", "bic", "entropy")}
@@ -158,15 +156,25 @@ def k_table(clustering: Clustering) -> list[Json]:
 
 
 def _fit_indices(model: FittedModel) -> Json:
-    keys = ("loglik", "n_parameters", "aic", "bic", "sabic", "entropy", "smallest_n", "n_reaching")
-    return {"model": model.name, "k": model.k} | {key: _number(getattr(model, key)) for key in keys}
+    keys = (
+        "loglik",
+        "n_parameters",
+        "aic",
+        "bic",
+        "sabic",
+        "entropy",
+        "smallest_n",
+        "n_starts",
+        "n_reaching",
+    )
+    return {"model": model.name, "k": model.k} | {key: finite(getattr(model, key)) for key in keys}
 
 
 def _model_findings(results: Results) -> Json | None:
     chosen = results.solution.model
     if chosen is None:
         return None
-    names = [variable.name for variable in results.dataset.variables]
+    numbers = {each.name: at for at, each in enumerate(results.features) if not each.is_share}
     means, sds = estimates(results.sample, chosen)
     return {
         "model": chosen.name,
@@ -177,14 +185,40 @@ def _model_findings(results: Results) -> Json | None:
             for each in results.fit.attempts
         ],
         "blrt": [
-            {"k": k, **asdict(test), "p": _number(test.p), "at_floor": test.at_floor}
+            {"k": k, **asdict(test), "p": finite(test.p), "at_floor": test.at_floor}
             for k, test in results.likelihood_ratios.items()
         ],
         "proportions": chosen.proportions.tolist(),
-        "means": dict(zip(names, means.T.tolist(), strict=True)),
-        "sds": dict(zip(names, sds.T.tolist(), strict=True)),
-        "z": {name: [float(c.z[at]) for c in results.clusters] for at, name in enumerate(names)},
+        "means": {name: [*map(finite, means[:, at].tolist())] for name, at in numbers.items()},
+        "sds": {name: [*map(finite, sds[:, at].tolist())] for name, at in numbers.items()},
+        "z": {
+            name: [finite(float(c.z[at])) for c in results.clusters] for name, at in numbers.items()
+        },
         "average_probabilities": results.average_probabilities.tolist(),
+        **(_item_findings(results) if results.family.models_categories else {}),
+    }
+
+
+def _item_findings(results: Results) -> Json:
+    found, variables = items(results), results.dataset.variables
+    return {
+        "item_probabilities": {
+            each.variable.name: dict(zip(each.answers, each.probabilities.T.tolist(), strict=True))
+            for each in found
+        },
+        "boundary": {
+            each.variable.name: (np.flatnonzero(each.is_zero.any(axis=1)) + 1).tolist()
+            for each in found
+            if each.is_zero.any()
+        },
+        "bivariate_residuals": [
+            {
+                "variables": sorted(variables[at].name for at in each.places),
+                "value": each.value,
+                "flagged": each.is_flagged,
+            }
+            for each in results.residuals
+        ],
     }
 
 
@@ -195,7 +229,7 @@ def _linkages(results: Results) -> Json | None:
             "sizes": [cluster.size for cluster in each.results.clusters],
             "silhouette": each.results.chosen.silhouette,
             "best_k": each.results.comparison.best_k,
-            "cophenetic": _number(each.cophenetic),
+            "cophenetic": finite(each.cophenetic),
             "outlier_clusters": linkage_findings.stray_clusters(each.results),
             "chaining": linkage_findings.is_chained(results, name),
             "agreement": {
@@ -211,18 +245,14 @@ def _linkages(results: Results) -> Json | None:
     } or None
 
 
-def _number(value: float) -> float | None:
-    return value if math.isfinite(value) else None
-
-
 def _baseline(baseline: Baseline) -> list[Json]:
     return [
         {
             "k": k,
-            "median": _number(width.median),
-            "max": _number(width.max),
-            "share_between_median": _number(baseline.share_between[k].median),
-            "share_between_max": _number(baseline.share_between[k].max),
+            "median": finite(width.median),
+            "max": finite(width.max),
+            "share_between_median": finite(baseline.share_between[k].median),
+            "share_between_max": finite(baseline.share_between[k].max),
             "n_sets": baseline.n_scored[k],
             "n_failed": len(baseline.best_by_set) - baseline.n_scored[k],
         }
@@ -231,7 +261,7 @@ def _baseline(baseline: Baseline) -> list[Json]:
 
 
 def _agreement(found: Agreement) -> Json:
-    return {key: _number(value) for key, value in asdict(found).items()}
+    return {key: finite(value) for key, value in asdict(found).items()}
 
 
 def _spread(name: str, values: Iterable[float]) -> Json:
@@ -301,7 +331,7 @@ def _assumptions(results: Results) -> Json:
     return {
         "near_duplicates": [sorted(pair[:2]) for pair in diagnostics.near_duplicates(results)],
         "alphas": {
-            name: _number(each.alpha) for name, each in diagnostics.reliabilities(results).items()
+            name: finite(each.alpha) for name, each in diagnostics.reliabilities(results).items()
         },
         "distance_shares": None
         if shares is None
@@ -316,48 +346,4 @@ def _assumptions(results: Results) -> Json:
             "k": rerun.chosen_k,
             "profiles_change": diagnostics.profiles_change(results),
         },
-    }
-
-
-def _test(test: FTest | None, prefix: str = "") -> Json:
-    return {prefix + key: test and getattr(test, key) for key in ("f", "df1", "df2", "p")}
-
-
-def export_outcome(outcome: OutcomeResult) -> Json:
-    return _numeric(outcome) if isinstance(outcome, NumericOutcome) else _counts(outcome)
-
-
-def _numeric(outcome: NumericOutcome) -> Json:
-    eta2, prediction = _number(outcome.eta2), outcome.prediction
-    return {
-        "type": "numeric",
-        "n": outcome.n,
-        "ns": [group.n for group in outcome.groups],
-        "means": [_number(group.mean) for group in outcome.groups],
-        "sds": [_number(group.sd) for group in outcome.groups],
-        **_test(outcome.anova),
-        "eta2": eta2,
-        "eta2_ci": outcome.eta2_interval and list(outcome.eta2_interval),
-        **_test(outcome.welch, "welch_"),
-        "pairs": [
-            asdict(pair) | {"first": pair.first + 1, "second": pair.second + 1}
-            for pair in outcome.pairs
-        ],
-        "r2_clusters": eta2,
-        "r2_scales": prediction and prediction.r2_scales,
-        "r2_both": prediction and prediction.r2_both,
-        **_test(prediction.added if prediction else None, "added_"),
-    }
-
-
-def _counts(outcome: CategoricalOutcome) -> Json:
-    test = outcome.test
-    return {
-        "type": "categorical",
-        "n": outcome.n,
-        "levels": list(outcome.levels),
-        "counts": outcome.counts.tolist(),
-        "shares": [[*map(_number, row)] for row in outcome.shares.tolist()],
-        **(_test(test.design_based) if test and test.design_based else {}),
-        **{key: test and getattr(test, key) for key in ("chi2", "df", "p", "cramers_v")},
     }

@@ -24,7 +24,7 @@ _CODE_LENGTH = 7
 def fingerprint(dataset: Dataset, raw_points: Points, point_of_case: Ints) -> str:
     """A digest of every value that was analyzed, and of the number of rows left out."""
     outcomes = []
-    for outcome in dataset.outcomes:
+    for outcome in (*dataset.outcomes, *dataset.predictors):
         if isinstance(outcome.values, Categories):
             levels, codes = _in_fixed_order(outcome.values)
             values = codes[dataset.rows].astype(np.float64)

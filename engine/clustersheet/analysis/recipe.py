@@ -24,6 +24,7 @@ from clustersheet.checks.choose_k import compare, ks_to_compare, largest_jump
 from clustersheet.checks.cophenetic import cophenetic_correlation
 from clustersheet.checks.evidence import method_to_test
 from clustersheet.checks.indices import gap_statistic, indices
+from clustersheet.checks.membership import predict_membership
 from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome
 from clustersheet.checks.replication import replicate
 from clustersheet.checks.resampling import bootstrap, break_ties_otherwise
@@ -77,6 +78,7 @@ def run_checks(
     )
     canonical_order = np.argsort(sample.raw_point_of_case)
     codes = identity.cluster_codes(sample.raw_points, cases.labels[canonical_order])
+    rates = clustering.assignment_rates(k)
     results = Results(
         source_name=source_name,
         options=options,
@@ -87,7 +89,10 @@ def run_checks(
         cases=cases,
         clusters=_clusters(clustering, cases, codes, options),
         correlations=_correlations(sample),
-        outcomes=_outcomes(sample, cases.labels),
+        outcomes=_outcomes(sample, cases.labels, rates),
+        membership=predict_membership(dataset.predictors, rows, cases.labels, rates, sample.weights)
+        if dataset.predictors and k > 1
+        else None,
         possible_copies=dict(possible_copies(sample)),
         likelihood_ratios=method.likelihood_ratios(sample.points, fit, k, runner)
         if len(rows) <= MOST_CHECKED_WHOLE
@@ -147,7 +152,7 @@ def _with_stability(results: Results, method: Method, runner: Runner) -> Results
     )
 
 
-def _outcomes(sample: Sample, labels: Ints) -> tuple[OutcomeResult, ...]:
+def _outcomes(sample: Sample, labels: Ints, rates: Floats | None) -> tuple[OutcomeResult, ...]:
     return tuple(
         check_outcome(
             each,
@@ -155,6 +160,7 @@ def _outcomes(sample: Sample, labels: Ints) -> tuple[OutcomeResult, ...]:
             sample.predictors if isinstance(each.values, np.ndarray) else sortable(sample.scaled),
             labels,
             sample.weights,
+            rates,
         )
         for each in sample.dataset.outcomes
     )
@@ -163,7 +169,7 @@ def _outcomes(sample: Sample, labels: Ints) -> tuple[OutcomeResult, ...]:
 def _linkages(sample: Sample, options: Options, k: int, runner: Runner) -> dict[str, Linkage]:
     """The usual linkages' results, without Ward's where it cannot take the distance."""
     names = COMPARED_LINKAGES if options.distance in EUCLIDEAN else COMPARED_LINKAGES[:-1]
-    alone = replace(sample, dataset=replace(sample.dataset, outcomes=()))
+    alone = replace(sample, dataset=replace(sample.dataset, outcomes=(), predictors=()))
     span = max(options.k_range[0], 2), max(options.k_range[1], 2)
     plain = Options(k=k, k_range=span, distance=options.distance, standardize=options.standardize)
     linkages = {}

@@ -49,7 +49,7 @@ class SecondSample:
 @dataclass(frozen=True)
 class CompleteOnly:
     n: int
-    ari: float | None  # of their own clusters with the reported ones; None if they are too few
+    ari: float | None  # of their own clusters with the reported ones; None if they have none
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def rerun_without_outliers(
         for each in (clustering.profiles(k), clustering.describe(new, k, kept))
     )
     rows, columns = matching(counts)
-    shift = float(abs(before[rows] - after[columns]).max())
+    shift = float(np.nan_to_num(abs(before[rows] - after[columns])).max())
     return WithoutOutliers(Agreement.of(counts), shift, chosen_k)
 
 

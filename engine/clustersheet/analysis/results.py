@@ -15,6 +15,8 @@ from clustersheet.checks.baselines import Baseline
 from clustersheet.checks.choose_k import Candidate, Comparison, Jump
 from clustersheet.checks.evidence import Evidence
 from clustersheet.checks.indices import Criteria
+from clustersheet.checks.local_independence import Residual, bivariate_residuals
+from clustersheet.checks.membership import Membership
 from clustersheet.checks.outcome_tests import CategoricalOutcome, NumericOutcome, OutcomeResult
 from clustersheet.checks.replication import Replication
 from clustersheet.checks.resampling import Bootstrap
@@ -83,6 +85,7 @@ class Results:
     clusters: tuple[Cluster, ...]
     correlations: Floats  # of the variables that are numbers, then the numeric outcomes
     outcomes: tuple[OutcomeResult, ...]
+    membership: Membership | None  # if there are predictors
     possible_copies: dict[str, str]  # by an outcome's label, what it may have been made from
     likelihood_ratios: dict[int, LikelihoodRatio]  # of each k against one fewer
     linkages: dict[str, Linkage]
@@ -200,6 +203,15 @@ class Results:
         )
         return np.array([[group.mean for group in groups] for groups in by_cluster]).T
 
+    @cached_property
+    def residuals(self) -> list[Residual]:
+        """A model of categories' bivariate residuals, from the largest, by the user's places."""
+        if not (self.family.models_categories and self.solution.model):
+            return []
+        probabilities = self.solution.model.placer.probabilities(self.points.values)
+        found = bivariate_residuals(self.points, probabilities, self.sample.metric.nominal)
+        return [each.among(self.sample.order) for each in sorted(found, key=lambda r: -r.value)]
+
     @property
     def favored_ks(self) -> dict[str, int]:
         """The number of clusters that each criterion favors, where it had a choice."""
@@ -228,6 +240,11 @@ class Results:
     @property
     def solution(self) -> Solution:
         return self.fit.solutions[self.k]
+
+    @property
+    def n_starts(self) -> int:
+        """The random starts that the reported solution had, with any that were added."""
+        return max(self.method.n_starts, self.solution.model.n_starts if self.solution.model else 0)
 
     @property
     def variable_labels(self) -> list[str]:
@@ -304,4 +321,4 @@ class Results:
     @property
     def is_coarse(self) -> bool:
         """Whether most cases repeat another's scores exactly, so that ties form clumps."""
-        return len(self.points) <= self.n / 2
+        return len(self.points) <= self.n / 2 and not self.family.models_categories

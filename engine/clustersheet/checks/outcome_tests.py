@@ -14,6 +14,7 @@ from clustersheet.reading.values.categories import Categories
 from clustersheet.stats import anova
 from clustersheet.stats.agreement import crosstab
 from clustersheet.stats.anova import FTest, Group
+from clustersheet.stats.bch import Corrected, bch
 from clustersheet.stats.pairwise import Pair, compare_pairs, games_howell
 from clustersheet.stats.regression import EXACT, least_squares
 from clustersheet.stats.survey import rao_scott, variance_of_mean, wald_test
@@ -39,6 +40,7 @@ class NumericOutcome:
     welch: FTest | None = None
     prediction: Prediction | None = None
     pairs: tuple[Pair, ...] = ()
+    corrected: Corrected | None = None  # for a model's errors of assignment
 
     @property
     def n(self) -> int:
@@ -73,6 +75,7 @@ class CategoricalOutcome:
     counts: Ints  # cluster × level
     shares: Floats  # of each cluster's cases, by any weights; NaN for a cluster without values
     test: ChiSquare | None
+    corrected: Corrected | None = None
 
     @property
     def n(self) -> int:
@@ -83,20 +86,26 @@ OutcomeResult = NumericOutcome | CategoricalOutcome
 
 
 def check_outcome(
-    outcome: Outcome, rows: Ints, cases: Floats, labels: Ints, weights: Floats | None = None
+    outcome: Outcome,
+    rows: Ints,
+    cases: Floats,
+    labels: Ints,
+    weights: Floats | None = None,
+    rates: Floats | None = None,
 ) -> OutcomeResult:
-    """Compare the clusters on an outcome. `rows` gives each case's data row."""
-    k, n_sampled = int(labels.max()) + 1, len(rows)
+    """Compare the clusters on an outcome.
+
+    `rows` gives each case's data row, and `rates` any model's rates of assignment.
+    """
+    k, n_sampled, values = int(labels.max()) + 1, len(rows), outcome.numbers[rows]
     categories = outcome.values if isinstance(outcome.values, Categories) else None
-    given = outcome.values.codes if isinstance(outcome.values, Categories) else outcome.values
-    values = given[rows].astype(np.float64)
-    if categories:
-        values[values < 0] = np.nan
     # Identical cases can differ on the outcome, so it joins in fixing the order of every sum.
     order = np.lexsort((*([] if weights is None else [weights]), values, *cases.T))
     order = order[~np.isnan(values[order])]
     values, cases, labels = values[order], cases[order], labels[order]
     weights = None if weights is None else weights[order]
+    columns = values[:, None] == np.unique(values) if categories else values[:, None]
+    corrected = None if rates is None else bch(columns * 1.0, labels, rates, weights)
     if categories:
         codes, shape = values.astype(np.int64), (k, len(categories.levels))
         counts = crosstab(labels, codes, shape)
@@ -112,9 +121,9 @@ def check_outcome(
                 test, design_based=rao_scott(test.chi2, next(used), next(used), weights, n_sampled)
             )
         names = tuple(categories.levels[level] for level in seen)
-        return CategoricalOutcome(outcome, names, counts[:, seen], shares[:, seen], test)
+        return CategoricalOutcome(outcome, names, counts[:, seen], shares[:, seen], test, corrected)
     groups = anova.describe_groups(values, labels, k, weights)
-    found = NumericOutcome(outcome, anova.describe(values, weights), groups)
+    found = NumericOutcome(outcome, anova.describe(values, weights), groups, corrected=corrected)
     if not found.overall.sd > 0:
         return found
     shifted = anova.without_leading_digits(values)

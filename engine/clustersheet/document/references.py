@@ -13,6 +13,13 @@ _WORKS = {
         "*Proceedings of the Eighteenth Annual ACM-SIAM Symposium on Discrete Algorithms* (pp. "
         "1027–1035). Society for Industrial and Applied Mathematics.",
     ),
+    "bolck": (
+        "Bolck et al.",
+        2004,
+        "Bolck, A., Croon, M., & Hagenaars, J. (2004). Estimating latent structure models with "
+        "categorical variables: One-step versus three-step estimators. *Political Analysis*, "
+        "*12*(1), 3–27. https://doi.org/10.1093/pan/mph001",
+    ),
     "calinski": (
         "Caliński & Harabasz",
         1974,
@@ -55,6 +62,12 @@ _WORKS = {
         2007,
         "Hennig, C. (2007). Cluster-wise assessment of cluster stability. *Computational "
         "Statistics & Data Analysis*, *52*(1), 258–271. https://doi.org/10.1016/j.csda.2006.11.025",
+    ),
+    "holm": (
+        "Holm",
+        1979,
+        "Holm, S. (1979). A simple sequentially rejective multiple test procedure. *Scandinavian "
+        "Journal of Statistics*, *6*(2), 65–70.",
     ),
     "hubert": (
         "Hubert & Arabie",
@@ -134,6 +147,18 @@ _WORKS = {
         "Tibshirani, R., Walther, G., & Hastie, T. (2001). Estimating the number of clusters in a "
         "data set via the gap statistic. *Journal of the Royal Statistical Society: Series B "
         "(Statistical Methodology)*, *63*(2), 411–423. https://doi.org/10.1111/1467-9868.00293",
+    ),
+    "vermunt": (
+        "Vermunt",
+        2010,
+        "Vermunt, J. K. (2010). Latent class modeling with covariates: Two improved three-step "
+        "approaches. *Political Analysis*, *18*(4), 450–469. https://doi.org/10.1093/pan/mpq025",
+    ),
+    "vermunt_magidson": (
+        "Vermunt & Magidson",
+        2016,
+        "Vermunt, J. K., & Magidson, J. (2016). *Technical guide for Latent GOLD 5.1: Basic, "
+        "advanced, and syntax*. Statistical Innovations.",
     ),
     "ward": (
         "Ward",

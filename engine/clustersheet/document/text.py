@@ -19,6 +19,7 @@ class Span:
     cluster: int | None = None  # shown in this cluster's color
     work: str = field(default="", compare=False)  # the key of the reference that it cites
     table: str = field(default="", compare=False)  # the title of a table, whose number it awaits
+    is_ours: bool = field(default=False, compare=False)  # whether it is surely no user's text
 
     def __str__(self) -> str:
         return self.text
@@ -65,7 +66,7 @@ def say(template: str, **pieces: Piece) -> Text:
         for place, part in enumerate(literal.split("*")):
             italic ^= place > 0
             if part:
-                runs.append(Span(part, italic))
+                runs.append(Span(part, italic, is_ours=True))
         if name:
             runs += as_text(pieces[name]).runs
     return Text(tuple(runs))
@@ -92,7 +93,13 @@ def spelled(number: int) -> Piece:
 
 
 def counted(number: int, noun: str, *, words: bool = True) -> Text:
-    return join([spelled(number) if words else count(number), noun + ("s" if number != 1 else "")])
+    return join(
+        [spelled(number) if words else count(number), noun if number == 1 else plural(noun)]
+    )
+
+
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith("s") else "s")
 
 
 def mention(label: str) -> str:

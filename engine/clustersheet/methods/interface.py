@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import ClassVar
 
 import numpy as np
 
@@ -67,6 +68,7 @@ class Method(ABC):
 
     options: Options
     metric: Metric
+    has_baselines: ClassVar[bool] = True  # whether it is rerun on reference data
 
     @property
     def family(self) -> Family:
@@ -80,6 +82,11 @@ class Method(ABC):
     def n_starts(self) -> int:
         """The number of random starts, which is 0 for a method that draws none."""
         return (self.options.starts or self.family.starts) if self.family.starts else 0
+
+    @property
+    def most_starts(self) -> int:
+        """How many it may come to, if it adds starts until its best fit is reached again."""
+        return self.n_starts
 
     @abstractmethod
     def fit(self, points: Points, ks: Sequence[int], random: np.random.Generator) -> Fit:
@@ -98,7 +105,7 @@ class Method(ABC):
         """The method for reruns, which keep any model that was chosen for this solution."""
         return self
 
-    def objection_to(self, sample: Sample) -> str | None:
+    def objection_to(self, sample: Sample, ks: Sequence[int]) -> str | None:
         """Why the method would give nonsense on these data, if it would."""
         return None
 

@@ -2,10 +2,27 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from clustersheet.arrays import Floats
-from clustersheet.methods.placing import MostProbable
+import numpy as np
+from scipy.special import entr, softmax
+
+from clustersheet.arrays import Floats, Ints
+from clustersheet.methods.numbering import size_ranks
+from clustersheet.methods.placing import ByProbability, first_nearest
+from clustersheet.prepare.points import Points
+
+# Why a fit can fail, in words.
+FAILURES = {
+    "collapsed": "a variance collapsed",
+    "unconverged": "it did not converge",
+    "empty": "one of them was empty",
+    "crowded": "there were too few cases for its parameters",
+    "inferior": "it fit worse than a special case of itself",
+    "unidentified": "it had more parameters than the answers could identify",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,7 +31,6 @@ class FittedModel(ABC):
 
     name: str  # of the model, among those that the method tries
     proportions: Floats  # k
-    means: Floats  # k × variable
     loglik: float
     n_cases: int
     smallest_n: int  # the cases whose most probable cluster is the last
@@ -31,9 +47,9 @@ class FittedModel(ABC):
     def n_parameters(self) -> int: ...
 
     @property
-    @abstractmethod
-    def sds(self) -> Floats:
-        """Each cluster's standard deviation on each variable."""
+    def means_and_sds(self) -> tuple[Floats, Floats] | None:
+        """Each cluster's on each variable, if all the variables are numbers."""
+        return None
 
     @property
     @abstractmethod
@@ -42,7 +58,15 @@ class FittedModel(ABC):
 
     @property
     @abstractmethod
-    def placer(self) -> MostProbable: ...
+    def placer(self) -> ByProbability: ...
+
+    @abstractmethod
+    def sample(self, n: int, random: np.random.Generator) -> Floats:
+        """Cases drawn from the model."""
+
+    @abstractmethod
+    def refitted(self, points: Points, seed: int, more: Self) -> Sequence[FittedModel | Failure]:
+        """This model and `more`, which has one cluster more, fitted to cases drawn from this."""
 
     @property
     def aic(self) -> float:
@@ -59,6 +83,26 @@ class FittedModel(ABC):
 
     def _penalized(self, per_parameter: float) -> float:
         return -2 * self.loglik + per_parameter * self.n_parameters
+
+
+class Assignment(NamedTuple):
+    """What a model's most probable clusters are like."""
+
+    order: Ints  # of the clusters, from the largest
+    smallest_n: int
+    entropy: float
+
+    @classmethod
+    def of(cls, placer: ByProbability, points: Points) -> Assignment | None:
+        """None if some cluster is no case's most probable."""
+        distances = placer.distances(points.values)
+        k, labels = distances.shape[1], first_nearest(distances)
+        if not (sizes := np.bincount(labels, points.counts, k)).all():
+            return None
+        doubts = entr(softmax(-distances / 2, axis=1)).sum(axis=1)
+        doubt = float(np.average(doubts, weights=points.mass))
+        order = np.argsort(size_ranks(labels, points.counts, k))
+        return cls(order, int(sizes.min()), 1 - doubt / math.log(k) if k > 1 else math.nan)
 
 
 @dataclass(frozen=True)

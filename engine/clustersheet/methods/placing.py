@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
@@ -51,13 +52,19 @@ class Placer(ABC):
     def place(self, cases: Floats) -> Ints:
         return first_nearest(self.distances(cases))
 
-    def chance_of_likeliest(self, cases: Floats) -> Floats | None:
-        """Each case's probability of being in the cluster that it is given to, if that is known."""
-        return None
 
-    def log_densities(self, cases: Floats) -> Floats | None:
-        """Each case's part in the log-likelihood, if there is a model."""
-        return None
+class ByProbability(Placer):
+    """A model's placer. A distance is −2 ln of a probability, plus a constant of the case's."""
+
+    penalties: Floats  # the part of each cluster's distance that is the same for every case
+
+    def probabilities(self, cases: Floats) -> Floats:
+        """A row for each case, with the probability that it belongs to each cluster."""
+        return np.asarray(softmax(-self.distances(cases) / 2, axis=1))
+
+    @abstractmethod
+    def log_densities(self, cases: Floats) -> Floats:
+        """Each case's part in the log-likelihood."""
 
 
 @storable("nearest center")
@@ -121,8 +128,8 @@ class NearestCases(Placer):
 
 @storable("most probable")
 @dataclass(frozen=True)
-class MostProbable(NearestCenter):
-    """The placer by normal densities. A distance is −2 ln of a probability, plus a constant."""
+class MostProbable(NearestCenter, ByProbability):
+    """The placer by jointly normal densities."""
 
     whiteners: Floats = field(kw_only=True)  # cluster × variable × variable, upper triangular
     penalties: Floats = field(kw_only=True)  # for each cluster's rarity and spread
@@ -149,18 +156,67 @@ class MostProbable(NearestCenter):
         covariances = np.einsum("kvi,kvj->kij", roots, roots)
         return replace(super().reordered(columns), whiteners=_whiteners(covariances))
 
-    def probabilities(self, cases: Floats) -> Floats:
-        """A row for each case, with the probability that it belongs to each cluster."""
-        return np.asarray(softmax(-self.distances(cases) / 2, axis=1))
-
-    def chance_of_likeliest(self, cases: Floats) -> Floats:
-        return np.asarray(self.probabilities(cases).max(axis=1))
-
     def log_densities(self, cases: Floats) -> Floats:
         # The penalties lack a constant, which is the one that makes the proportions add up to 1.
         constant = logsumexp(_log_spreads(self.whiteners) - self.penalties / 2)
         constant += (~np.isnan(cases)).sum(axis=1) * math.log(math.tau) / 2
         return np.asarray(logsumexp(-self.distances(cases) / 2, axis=1) - constant)
+
+
+@storable("most probable class")
+@dataclass(frozen=True)
+class MostProbableClass(ByProbability):
+    """The placer by indicators that are independent within a class.
+
+    A gap adds nothing to a distance, and nor does a category that the model never saw.
+    """
+
+    penalties: Floats = field()  # −2 ln of each class's share
+    answers: Sequence[Floats]  # for each variable, its categories' values; none if it is normal
+    # For each variable, a row for each class: its categories' probabilities, or its mean and SD.
+    estimates: Sequence[Floats]
+    units: Floats  # each variable's SD in the sample, so that densities are those of z scores
+
+    @property
+    def exemplars(self) -> Floats:
+        return np.empty((0, len(self.units)))
+
+    def distances(self, cases: Floats) -> Floats:
+        found = np.tile(self.penalties, (len(cases), 1))
+        for column, answers, own in zip(cases.T, self.answers, self.estimates, strict=True):
+            if len(answers):
+                found += (abs(column[:, None] - answers) < SAME) @ category_costs(own).T
+            else:
+                means, sds = own.T
+                found += np.nan_to_num(((column[:, None] - means) / sds) ** 2 + spread_costs(sds))
+        return found
+
+    def reordered(self, columns: Ints) -> Self:
+        return replace(
+            self,
+            metric=self.metric.reordered(columns),
+            answers=[self.answers[at] for at in columns],
+            estimates=[self.estimates[at] for at in columns],
+            units=self.units[columns],
+        )
+
+    def log_densities(self, cases: Floats) -> Floats:
+        left_out = [
+            0.0 if len(answers) else math.log(own[:, 1].min() / unit * math.sqrt(math.tau))
+            for answers, own, unit in zip(self.answers, self.estimates, self.units, strict=True)
+        ]
+        return np.asarray(
+            logsumexp(-self.distances(cases) / 2, axis=1) - ~np.isnan(cases) @ left_out
+        )
+
+
+def category_costs(probabilities: Floats) -> Floats:
+    return -2 * np.log(probabilities)
+
+
+def spread_costs(sds: Floats) -> Floats:
+    """What a wider curve costs beside the narrowest, so that no distance is below zero."""
+    return np.asarray(2 * np.log(sds / sds.min()))
 
 
 @kernel

@@ -11,9 +11,15 @@ from clustersheet.options.kinds import fold
 _EUCLIDEAN = " or ".join(EUCLIDEAN)
 
 
+def _distance(options: Options) -> str:
+    """The chosen distance. A method that cannot take the default one implies its own."""
+    own = options.family.distances
+    return min(own) if options.distance == Options.distance and len(own) == 1 else options.distance
+
+
 def conflicts(options: Options) -> Iterator[tuple[str, str]]:
     """The key of each option that is at odds with another, and the valid choices."""
-    family, distance = options.family, options.distance
+    family, distance = options.family, _distance(options)
     if distance not in family.distances:
         yield (
             "distance",
@@ -42,11 +48,9 @@ def conflicts(options: Options) -> Iterator[tuple[str, str]]:
     if options.transform and distance in BINARY:
         yield "transform", f"The distance {distance} takes yes or no, which needs no transform."
     if options.center_cases and distance in ("gower", *BINARY):
-        yield (
-            "center_cases",
-            f"It is for ratings on one scale, and not for the distance {distance}.",
-        )
-    if options.center_cases and options.lpa_model.endswith("I") and family.is_model:
+        unfit = family.name if family.is_model else f"the distance {distance}"
+        yield "center_cases", f"It is for ratings on one scale, and not for {unfit}."
+    elif options.center_cases and options.lpa_model.endswith("I") and family.is_model:
         yield "lpa_model", "Centered variables cannot be uncorrelated. Choose auto, EEE or VVV."
     if options.incomplete == "keep" and (why := why_complete_only(options)):
         yield "incomplete", f"{why} Choose drop, or leave it at auto."
@@ -67,6 +71,7 @@ def _methods_for(distance: str) -> str:
 
 def normalized(options: Options) -> Options:
     """The options in their one spelling, so that a procedure is recorded and described one way."""
+    options = replace(options, distance=_distance(options))
     if options.refine and f"{options.method}-kmeans" in FAMILIES:
         options = replace(options, method=f"{options.method}-kmeans")
     if options.family.kmeans == "always":
@@ -84,6 +89,8 @@ def as_chosen(options: Options) -> Options:
     """The options without what the method and distance imply, which must not outlive them."""
     if options.distance == "gower" or options.distance in BINARY:
         options = replace(options, standardize=Options.standardize)
+    if len(options.family.distances) == 1:
+        options = replace(options, distance=Options.distance)
     if options.family.is_model and options.k_range[0] == 1 and options.k_range[1] > 2:
         options = replace(options, k_range=(2, options.k_range[1]))
     return options

@@ -74,8 +74,8 @@ class Options:
         (),
         "Clustering variables",
         Names(),
-        "The columns that the clusters are built from: numbers, or ratings in words. The gower and "
-        "binary distances also take other text.",
+        "The columns that the clusters are built from: numbers, or ratings in words. lca, gower "
+        "and the binary distances also take other text.",
         flag="--vars",
         place="columns",
     )
@@ -83,14 +83,14 @@ class Options:
         (),
         "Ranked variables",
         Names(),
-        "For gower: clustering variables in which only the order of the values counts.",
+        "For gower and lca: clustering variables in which only the order of the values counts.",
         place="columns",
     )
     nominal: tuple[str, ...] = option(
         (),
         "Category variables",
         Names(),
-        "For gower: clustering variables whose numbers are codes. Text needs no listing.",
+        "For gower and lca: clustering variables whose numbers are codes. Text needs no listing.",
         place="columns",
     )
     items: tuple[tuple[str, str], ...] = option(
@@ -130,6 +130,14 @@ class Options:
         "Columns to average into a named scale, which is an outcome, such as w1:w4=wellbeing.",
         place="columns",
     )
+    predictors: tuple[str, ...] = option(
+        (),
+        "Predictors",
+        Names(),
+        "Columns that predict which cluster a case is in, by multinomial regression. Text, and "
+        "numbers that are also Category outcomes, are treated as categories.",
+        place="columns",
+    )
     weight: str | None = option(
         None,
         "Weight",
@@ -164,21 +172,22 @@ class Options:
         None,
         "Number of clusters",
         CLUSTERS,
-        "Leave empty to take the number with the highest average silhouette, or for lpa the "
-        "lowest BIC.",
+        "Leave empty to take the number with the highest average silhouette, or for lpa and "
+        "lca the lowest BIC.",
     )
     k_range: tuple[int, int] = option(
         (2, 6),
         "Numbers to compare",
         WholeRange(CLUSTERS),
-        "The fewest and the most clusters to try, such as 2 to 6. From 2, lpa also tries 1.",
+        "The fewest and the most clusters to try, such as 2 to 6. From 2, lpa and lca also try 1.",
     )
     method: str = option(
         "ward-kmeans",
         "Method",
         Choice(FAMILIES),
         "ward-kmeans cuts Ward's tree, then moves each case to its nearest center. ward to "
-        "median cut a tree, pam is k-medoids, and lpa is latent profile analysis.",
+        "median cut a tree, and pam is k-medoids. lpa finds latent profiles, and lca latent "
+        "classes in yes-or-no, category or mixed data.",
     )
     refine: bool = option(
         False,
@@ -249,7 +258,8 @@ class Options:
         None,
         "Random starts",
         Whole(1, 10_000),
-        "Leave empty for 100 under kmeans and 40 under lpa.",
+        "Leave empty for 100 under kmeans, 40 under lpa, and under lca as many from 20 to 200 as "
+        "it takes to reach the best fit twice.",
     )
     levels: tuple[Order, ...] = option(
         (),
@@ -262,8 +272,8 @@ class Options:
         (),
         "Value that means yes",
         Codes("values separated by commas, each for all columns or as column:value"),
-        "For the binary distances, where a column has two values such as 1 and 2. smoker:2 applies "
-        "to one column.",
+        "For lca and the binary distances, where a column has two values such as 1 and 2. smoker:2 "
+        "applies to one column.",
     )
     item_range: tuple[AnswerRange, ...] = option(
         (),
@@ -308,8 +318,8 @@ class Options:
         2027,
         "Random seed",
         Whole(0, 2**32 - 1),
-        "The same seed gives the same baselines and splits. Only kmeans and lpa also use it to "
-        "find the clusters.",
+        "The same seed gives the same baselines and splits. Only kmeans, lpa and lca also use it "
+        "to find the clusters.",
     )
     missing_codes: tuple[str, ...] = option(
         (),

@@ -31,6 +31,11 @@ class Family:
     most_cases: int | None  # None for any number, which suits only a method that places by centers
     own_options: tuple[str, ...]  # the keys of those that mean nothing to other methods
 
+    @property
+    def models_categories(self) -> bool:
+        """Whether it gives probabilities to the answers of any variable that has only a few."""
+        return self.is_model and "gower" in self.distances
+
 
 def _tree(linkage: str, distances: Collection[str]) -> Family:
     return Family(
@@ -85,7 +90,7 @@ _ROWS = (
     Family(
         name="lpa",
         fitted_by="clustersheet.methods.mixtures.latent_profiles:LatentProfiles",
-        described_by="clustersheet.report.families.latent:WORDS",
+        described_by="clustersheet.report.families.latent_profile_words:WORDS",
         distances=EUCLIDEAN,
         linkage=None,
         kmeans="never",
@@ -95,6 +100,20 @@ _ROWS = (
         needs_matrix=False,
         most_cases=MOST_EXACT,
         own_options=("lpa_model",),
+    ),
+    Family(
+        name="lca",
+        fitted_by="clustersheet.methods.mixtures.latent_classes:LatentClasses",
+        described_by="clustersheet.report.families.latent_class_words:WORDS",
+        distances=("gower",),  # for its silhouettes
+        linkage=None,
+        kmeans="never",
+        starts=20,
+        is_model=True,
+        is_calibrated=False,
+        needs_matrix=False,
+        most_cases=MOST_EXACT,
+        own_options=(),
     ),
 )
 FAMILIES = {row.name: row for row in _ROWS}

@@ -69,11 +69,34 @@ ROLES = (
         within=("outcome_items",),
     ),
     Role(
+        name="Predictor",
+        key="predictors",
+        use="predictors",
+        takes="columns",
+        excludes=("variables",),
+        clash="is both a clustering variable and a predictor. The regression would be circular, "
+        "since the clusters are built to differ on it",
+    ),
+    Role(
+        name="Outcome and predictor",
+        key="predictors",
+        use="predictors",
+        takes="columns",
+        within=("outcomes",),
+    ),
+    Role(
+        name="Category predictor",
+        key="predictors",
+        use="predictors",
+        takes="columns",
+        within=("categorical",),
+    ),
+    Role(
         name="Weight",
         key="weight",
         use="weight",
         takes="one column",
-        excludes=("variables", "outcomes"),
+        excludes=("variables", "outcomes", "predictors"),
         clash="is the weight, so it cannot also be analyzed",
     ),
     Role(
@@ -81,7 +104,7 @@ ROLES = (
         key="id",
         use="id",
         takes="one column",
-        excludes=("variables", "outcomes", "weight"),
+        excludes=("variables", "outcomes", "predictors", "weight"),
         clash="is the id, so it cannot also be analyzed",
     ),
 )

@@ -30,8 +30,10 @@ class Battery(NamedTuple):
     read: Floats  # every data row × input
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
+    """A variable that is not clustered, but is compared across the clusters or predicts them."""
+
     column: DataColumn
     label: str
     values: Floats | Categories  # for every data row
@@ -40,6 +42,13 @@ class Outcome:
     @property
     def name(self) -> str:
         return self.column.name
+
+    @property
+    def numbers(self) -> Floats:
+        """The values, or the categories' codes, with NaN where there is none."""
+        if isinstance(self.values, Categories):
+            return np.where(self.values.codes < 0, np.nan, self.values.codes)
+        return self.values
 
     @property
     def items(self) -> list[Variable]:
@@ -57,6 +66,7 @@ class Dataset:
     weights: Weights | None = None
     min_answered: float = 1.0  # the share of the variables that a case needs
     outliers: tuple[int, ...] = ()  # data rows that were left out as such
+    predictors: tuple[Outcome, ...] = ()
 
     @property
     def table(self) -> DataTable:
@@ -82,7 +92,12 @@ class Dataset:
         """The table's columns whose values go into the results."""
         outcomes = (c for o in self.outcomes for c in [i.column for i in o.items] or [o.column])
         weights = [self.weights.column] if self.weights else []
-        return [*(each.column for each in self.inputs), *outcomes, *weights]
+        predictors = (each.column for each in self.predictors)
+        return [
+            *dict.fromkeys(
+                [*(each.column for each in self.inputs), *outcomes, *predictors, *weights]
+            )
+        ]
 
     @cached_property
     def variables(self) -> Sequence[Variable]:

@@ -19,6 +19,9 @@ from clustersheet.reading.values.column_reader import ColumnReader
 from clustersheet.reading.values.variables import Variable
 from clustersheet.storable import storable
 
+LONGEST_IN_A_FORMULA = 255  # letters of one text
+PLAIN_GAPS = ("", ".", "NA", "N/A", "Don't know")
+
 type Step = type[Rule]
 # Gives the address of a rule's parameter on the Score sheet, by its label and its variable's place.
 type ParameterCell = Callable[[str, int], str]
@@ -38,6 +41,15 @@ class Setting(NamedTuple):
         """Whether the cases are complete and count equally, as most programs expect."""
         return self.min_answered == 1 and self.weights is None
 
+    @property
+    def are_codes(self) -> list[bool]:
+        """For each variable, whether two of its values can only be the same or not."""
+        ignores_order = self.options.family.models_categories
+        return [
+            each.kind == "nominal" or (ignores_order and each.kind != "numeric")
+            for each in self.variables
+        ]
+
 
 class Term(NamedTuple):
     """One variable of one case, as a part of a worksheet formula."""
@@ -54,6 +66,20 @@ class Term(NamedTuple):
         if self.cells:
             formula = f"IF(COUNT({','.join(self.cells)})={len(self.cells)},{formula},{otherwise})"
         return formula
+
+
+def text_array(texts: Iterable[str]) -> str:
+    quoted = ('"' + text[:LONGEST_IN_A_FORMULA].replace('"', '""') + '"' for text in texts)
+    return "{" + ",".join(quoted) + "}"
+
+
+def is_other_text(cell: str, answers: Iterable[str] = ()) -> str:
+    """A part of a formula that is 1 for a text that is neither an answer nor a usual gap.
+
+    Such a text may be a misspelled answer, and so must not pass for a missing one.
+    """
+    known = text_array([*answers, *PLAIN_GAPS])
+    return f"IF(ISTEXT({cell}),--(SUMPRODUCT(--(TRIM({cell})={known}))=0),0)"
 
 
 def mean_of_answered(terms: Sequence[Term]) -> tuple[str, str]:
@@ -96,6 +122,10 @@ class Rule(ABC):
     def parameters(self) -> dict[str, Parameter]:
         """The numbers that its formulas refer to, by their labels."""
         return {}
+
+    def in_r(self, names: list[str], setting: Setting) -> list[str]:
+        """The lines that do it to the data frame x, unless the script's reading already has."""
+        return []
 
     def variables(self, before: Sequence[Variable]) -> Sequence[Variable]:
         """What the columns hold afterwards."""

@@ -214,7 +214,6 @@ def prepare(table: DataTable, options: Options, *, screen: bool = True) -> Sampl
 def prepare_dataset(dataset: Dataset, options: Options) -> Sample:
     rows, weights = dataset.rows, dataset.case_weights
     order = column_order(dataset.values[rows], [each.name for each in dataset.variables])
-    kinds = [dataset.variables[place].kind for place in order]
     raw_points, raw_point_of_case = collapse(dataset.values[rows][:, order], weights)
     # Fitted on the cases in canonical order, so that sorting the rows changes no digit.
     in_order = raw_points.cases()[:, np.argsort(order)]
@@ -222,7 +221,7 @@ def prepare_dataset(dataset: Dataset, options: Options) -> Sample:
         dataset.reader, dataset.variables, options, dataset.min_answered, raw_points.case_mass
     )
     scaling = Pipeline.fit(SCALING_STEPS, in_order, setting)
-    metric = Metric(options.distance, tuple(kind == "nominal" for kind in kinds))
+    metric = Metric(options.distance, tuple(np.array(setting.are_codes)[order].tolist()))
     points, point_of_case = collapse(scaling.apply(dataset.values[rows])[:, order], weights)
     sample = Sample(
         dataset, order, raw_points, raw_point_of_case, scaling, points, point_of_case, metric

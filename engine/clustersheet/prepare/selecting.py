@@ -53,7 +53,7 @@ def select(table: DataTable, options: Options, *, screen: bool = True) -> Datase
     chosen = _chosen_columns(table, options)
     variables, items = chosen["variables"], table.find_all(dict(options.outcome_items))
     reader, categorical = ColumnReader(table, options), table.find_all(options.categorical)
-    labels = _labels(table, options, variables + chosen["outcomes"])
+    labels = _labels(table, options, variables + chosen["outcomes"] + chosen["predictors"])
     inputs = classify(reader, {column: labels[column] for column in variables})
     read = np.column_stack([read_values(reader, each.column, each) for each in inputs])
     if screen:
@@ -63,10 +63,14 @@ def select(table: DataTable, options: Options, *, screen: bool = True) -> Datase
         for column in chosen["outcomes"]
         if column not in items
     ]
+    predictors = tuple(
+        Outcome(column, labels[column], _read_predictor(reader, column, column in categorical))
+        for column in chosen["predictors"]
+    )
     answers = _outcome_items(reader, {column: labels[column] for column in items})
     if screen:  # before the scales, or a code would pass for the end of their range
         numbers = [Outcome(v.column, v.label, own) for v, own in answers.items() if not v.coding]
-        screen_values(reader, inputs, read, outcomes + numbers)
+        screen_values(reader, inputs, read, [*outcomes, *numbers, *predictors])
     inputs, read = _recoded_by_content(inputs, read)
     refuse_stray_scale_options(table, options)
     outcomes += _outcome_scales(answers, Setting(reader, [*answers], options), inputs)
@@ -76,11 +80,25 @@ def select(table: DataTable, options: Options, *, screen: bool = True) -> Datase
     def with_cases_that_answered(share: float) -> Dataset:
         scoring = Pipeline.fit(SCORING_STEPS, read, Setting(reader, inputs, options, share))
         id_column = next(iter(chosen["id"]), None)
-        return Dataset(reader, inputs, read, scoring, tuple(outcomes), id_column, weights, share)
+        return Dataset(
+            reader,
+            inputs,
+            read,
+            scoring,
+            tuple(outcomes),
+            id_column,
+            weights,
+            share,
+            predictors=predictors,
+        )
 
-    dataset = with_cases_that_answered(options.min_answered if options.incomplete == "keep" else 1)
-    if options.incomplete == "auto" and _loses_many(dataset) and not why_complete_only(options):
-        lenient = with_cases_that_answered(options.min_answered)
+    dataset, share = with_cases_that_answered(1), options.min_answered
+    if options.center_cases:  # which leaves nothing of a single answer
+        share = min(max(share, 2 / len(dataset.variables)), 1)
+    if options.incomplete == "keep":
+        dataset = with_cases_that_answered(share)
+    elif options.incomplete == "auto" and _loses_many(dataset) and not why_complete_only(options):
+        lenient = with_cases_that_answered(share)
         dataset = lenient if lenient.n_used > dataset.n_used else dataset
     _check_enough_cases(dataset)
     if screen:
@@ -102,6 +120,8 @@ def _chosen_columns(table: DataTable, options: Options) -> dict[str, list[DataCo
             "Choose the columns to cluster: give them the role Cluster on the Setup sheet, or "
             f"name them with --vars (variables in Python). The columns are {table.listing(200)}."
         )
+    if options.weights_are == "counts" and not options.weight:
+        raise OptionError("Weights are counts, but no column is the Weight (--weight). Choose one.")
     items, named = table.find_all(dict(options.items)), table.find_all(options.variables)
     # An item is chosen by being one, so naming it as a variable too is no double weight.
     variables = [c for at, c in enumerate(named) if c not in items or named.index(c) == at]
@@ -247,7 +267,9 @@ def _check_roles(chosen: Mapping[str, list[DataColumn]]) -> None:
         ]
         if role.takes == "one column" and len(own) > 1:
             problems.append(f"The {role.key} is one column, not {len(own)}. Choose one.")
-    if (n_chosen := len(chosen["variables"]) + len(chosen["outcomes"])) > MOST_VARIABLES:
+    if (
+        n_chosen := len(chosen["variables"]) + len({*chosen["outcomes"], *chosen["predictors"]})
+    ) > MOST_VARIABLES:
         problems.append(
             f"{n_chosen:,} columns are chosen, and the limit is {MOST_VARIABLES}. Average related "
             "items into scales first."
@@ -291,6 +313,19 @@ def read_outcome(
         return values
     levels, codes = np.unique(values, return_inverse=True)
     return Categories(tuple(f"{v:.15g}" for v in levels[:2]), np.where(codes < 2, codes, -1))
+
+
+def _read_predictor(
+    reader: ColumnReader, column: DataColumn, categorical: bool
+) -> Floats | Categories:
+    """As an outcome, but two values that are numbers stay numbers, as a regression takes them."""
+    found = read_outcome(reader, column, categorical)
+    is_number = reader.is_numeric(column) and not (categorical or reader.only_mark(column))
+    return (
+        reader.numbers(column)
+        if is_number and not reader.table.readings(column).has_times
+        else found
+    )
 
 
 def _labels(table: DataTable, options: Options, columns: list[DataColumn]) -> dict[DataColumn, str]:

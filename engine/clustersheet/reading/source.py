@@ -125,6 +125,7 @@ def _for_second_sample(options: Options, first: DataTable) -> Options:
         variables=headers(options.variables),
         ordinal=headers([*options.ordinal, *(reference for reference, _ in options.items)]),
         nominal=headers(options.nominal),
+        method=options.method,
         distance=options.distance,
         sheet=options.second_sheet,
         missing_codes=options.missing_codes,
@@ -166,7 +167,7 @@ def _orders_in(frame: pd.DataFrame, table: DataTable, options: Options) -> list[
     ranked = options.variables if options.distance == "gower" else ()
     return [
         Order(column.name, tuple(map(cell_text, kind.categories)))
-        for column in table.find_all([*ranked, *chosen_for(options, "outcomes")])
+        for column in table.find_all([*ranked, *chosen_for(options, "outcomes", "predictors")])
         if getattr(kind := types[column.index], "ordered", False) and len(kind.categories) > 1
     ]
 

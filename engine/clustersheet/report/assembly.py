@@ -7,6 +7,7 @@ from clustersheet.reading.source import COMPARE_SHEET, DENDROGRAM_SHEET, LINKAGE
 from clustersheet.report import summary
 from clustersheet.report.cases import case_listing, listing_by_row, z_fields
 from clustersheet.report.contribution import Passage, Section
+from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import blocks, sentences
 from clustersheet.report.manuscript import write_manuscript
 from clustersheet.report.record_table import NAMING, record
@@ -32,13 +33,14 @@ def build_report(results: Results) -> Report:
         _page(results, "Checks", [Heading("Checks on the clusters", 1)], *_CHECKS),
     ]
     needs_clusters = () if results.k > 1 else ("Profiles", "Checks")
-    manuscript = [*write_manuscript(results).blocks(), *script_blocks(results)]
+    own = in_own_words(results)
+    manuscript = [*write_manuscript(results).blocks(), *own(script_blocks(results))]
     return Report(
         [
             Page("Summary", [*summary.findings(results), record(results, NAMING)]),
             case_listing(results, "Cases"),
             *(page for page in pages if page.blocks and page.name not in needs_clusters),
-            Page("APA", [Heading("Cluster analysis in APA style", 1), *manuscript]),
+            Page("APA", [own(Heading("Cluster analysis in APA style", 1)), *manuscript]),
         ]
     )
 
@@ -46,7 +48,8 @@ def build_report(results: Results) -> Report:
 def _page(results: Results, name: str, opening: list[Block], *sections: Section) -> Page:
     found = blocks(results, *sections)
     annex = next((each for each in found if isinstance(each, Matrix)), None)
-    return Page(name, [*opening, *(each for each in found if not isinstance(each, Matrix))], annex)
+    shown = [*opening, *(each for each in found if not isinstance(each, Matrix))]
+    return Page(name, in_own_words(results)(shown), annex)
 
 
 def z_report(sample: Sample) -> Report:
@@ -72,7 +75,8 @@ def _one_step(page: Page, results: Results) -> Report:
     heading, *rest = page.blocks
     first, notices = summary.caution_notices(results)
     scope = Paragraph(sentences(results, Passage.SCOPE), "aside")
-    return Report([Page(page.name, [heading, *first, scope, *rest, *notices, record(results)])])
+    shown: list[Block] = [heading, *first, scope, *rest, *notices]
+    return Report([Page(page.name, [*in_own_words(results)(shown), record(results)])])
 
 
 def _choice_opening(results: Results) -> list[Block]:

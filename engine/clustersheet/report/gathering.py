@@ -15,6 +15,7 @@ from clustersheet.report.topics import (
     halves,
     linkages,
     outcomes,
+    predictors,
     procedure,
     profiles,
     separation,
@@ -53,7 +54,15 @@ AFTER_THE_CHOICE = [
     incomplete.AS_A_CHECK,
     *(
         each.CONTRIBUTION
-        for each in (assumptions, outliers, outcomes, descriptives, tree_details, equation)
+        for each in (
+            assumptions,
+            outliers,
+            outcomes,
+            predictors,
+            descriptives,
+            tree_details,
+            equation,
+        )
     ),
 ]
 # The kinds of caution, and of doubt, as a reader should meet them. Any others come last.

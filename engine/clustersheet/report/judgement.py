@@ -111,8 +111,10 @@ def cluster_title(cluster: Cluster) -> str:
 
 
 def mean_of(results: Results, feature: int, mean: float) -> Number:
-    """A feature's mean as it is shown, which for a category is a percentage."""
+    """A feature's mean as it is shown, which for a category is a percentage or probability."""
     is_share = results.features[feature].is_share
+    if is_share and results.family.is_model:
+        return bounded(mean)  # a probability
     return percent(mean) if is_share else measured(mean, results.overall[feature].sd)
 
 

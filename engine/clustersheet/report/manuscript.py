@@ -9,6 +9,7 @@ from clustersheet.document.numbers import plain_number
 from clustersheet.document.references import references_in
 from clustersheet.document.text import Piece, Text, join, say, series, with_table_numbers
 from clustersheet.report.contribution import Passage
+from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import cautions, contributions, doubts, paragraphs, sentences
 from clustersheet.version import VERSION
 
@@ -74,7 +75,8 @@ def write_manuscript(results: Results, *, illustrated: bool = False) -> Manuscri
     unsaid = _remaining(results, [warning, *method, *findings, *further])
     findings += filter(None, [unsaid, *further])
     equation, references = sentences(results, Passage.ONE_LINE), references_in([*method, *findings])
-    return Manuscript(warning, method, findings, equation, tables, figures, references)
+    written = Manuscript(warning, method, findings, equation, tables, figures, references=[])
+    return replace(in_own_words(results)(written), references=references)
 
 
 def _call_out(results: Results, passage: Passage, figures: list[Figure]) -> Text:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from clustersheet.analysis import Results
 from clustersheet.document.numbers import count, plain_number, statistic
-from clustersheet.document.text import Piece, Text, join, p_is, say, spelled
+from clustersheet.document.text import Piece, Text, join, p_is, say, series, spelled
 from clustersheet.errors import listed
 from clustersheet.reading.grid import unbroken_runs
 from clustersheet.stats.anova import FTest
+from clustersheet.stats.bch import Wald
 
 LINKAGE_NAMES = {
     "ward": "Ward’s method",
@@ -32,7 +33,7 @@ DISTANCE_NAMES = {
     "russell-rao": "Russell–Rao distances (1 − similarity)",
 }
 N, M, SD, Z = say("*n*"), say("*M*"), say("*SD*"), say("*z*")
-MDN = say("*Mdn*")
+MDN, SE = say("*Mdn*"), say("*SE*")
 WHOLE = plain_number(0)
 MOST_IN_FULL = 100_000  # cases; more get fewer columns, so that the sheet still opens quickly
 ROW_NUMBER = "Row number in the data"
@@ -78,3 +79,11 @@ def f_test(test: FTest) -> Text:
         f=statistic(test.f),
         p=p_is(test.p),
     )
+
+
+def numbered_clusters(numbers: list[int]) -> Text:
+    return join(["Clusters" if len(numbers) > 1 else "Cluster", series([*map(count, numbers)])])
+
+
+def wald_chi2(test: Wald) -> Text:
+    return say("χ²({df}) = {chi2}", df=plain_number(test.df), chi2=statistic(test.chi2))

@@ -32,6 +32,7 @@ def record(results: Results, advice: str = "") -> Table:
     columns = {
         "Clustering variables": [each.column for each in dataset.variables],
         "Outcomes": [each.column for each in dataset.outcomes],
+        "Predictors": [each.column for each in dataset.predictors],
         "Weight": [dataset.weights.column] if dataset.weights else [],
         "Case id": [dataset.id_column] if dataset.id_column else [],
     }

@@ -13,7 +13,7 @@ from clustersheet.saved.scoring import Scored
 
 SHEET = "Scored"
 FAR, INCOMPLETE, NO_DIRECTION = "Far from every cluster", "Incomplete", "No distance is defined"
-NO_TRANSFORM = "A value is too low for its transform"
+UNUSABLE = "A value is too low for its transform, or is in none of the categories"
 LEFT_OUT = "Hidden, filtered out or not chosen"
 
 
@@ -46,7 +46,7 @@ def _note(scored: Scored, case: int) -> str | None:
         return FAR if found.is_far is not None and found.is_far[case] else None
     classifier = scored.scorer.classifier
     if np.isinf(classifier.scaled(scored.read[case : case + 1])).any():
-        return NO_TRANSFORM
+        return UNUSABLE
     gaps = [scored.scorer.headers[at] for at in np.flatnonzero(np.isnan(scored.read[case]))]
     return f"{INCOMPLETE}: {listed(gaps, 3)}" if gaps else NO_DIRECTION
 

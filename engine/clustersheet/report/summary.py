@@ -16,7 +16,7 @@ from clustersheet.document.numbers import bounded, count, percent
 from clustersheet.document.text import Piece, Span, Text, counted, join, say, series
 from clustersheet.report import judgement
 from clustersheet.report.contribution import Passage, Section
-from clustersheet.report.families.words import words_for
+from clustersheet.report.families.words import in_own_words, words_for
 from clustersheet.report.gathering import answers, blocks, cautions, doubts, sentences
 from clustersheet.report.names import is_listed_in_full
 from clustersheet.report.topics.data.strays import stray_notice
@@ -25,6 +25,10 @@ from clustersheet.report.topics.verdict import why_untested
 
 def findings(results: Results) -> list[Block]:
     """The part that fits on one screen."""
+    return in_own_words(results)(_findings(results))
+
+
+def _findings(results: Results) -> list[Block]:
     first, notices = caution_notices(results)
     opening: list[Block] = [
         Heading("Cluster analysis summary", 1),
@@ -64,7 +68,10 @@ def caution_notices(results: Results) -> tuple[list[Notice], list[Notice]]:
 
 def headline(results: Results) -> Notice:
     """The one thing to read first."""
-    return Notice(stray_notice(results), "caution") if results.stray_clusters else _verdict(results)
+    found = (
+        Notice(stray_notice(results), "caution") if results.stray_clusters else _verdict(results)
+    )
+    return in_own_words(results)(found)
 
 
 def _verdict(results: Results) -> Notice:

@@ -8,14 +8,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clustersheet.analysis.export import export_outcome
+from clustersheet.analysis.export_tests import export_membership, export_outcome
+from clustersheet.checks.membership import predict_membership
 from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome
 from clustersheet.checks.silhouette import silhouettes
 from clustersheet.errors import quoted
 from clustersheet.methods.lloyd import within_ss
+from clustersheet.methods.placing import ByProbability
 from clustersheet.saved.solution import TOLERANCE, KeptSolution
 from clustersheet.saved.stored_options import only
 from clustersheet.stats import anova
+from clustersheet.stats.bch import assignment_rates
 from clustersheet.storable import Json
 
 
@@ -31,10 +34,15 @@ def recomputed(solution: KeptSolution, *, with_silhouettes: bool) -> Json:
     fit: Json = {}
     if not any(sample.metric.nominal):
         fit["within_ss"] = within_ss(sample.points, solution.labels)
-    if classifier := solution.classifier:
+    rates = None
+    if (classifier := solution.classifier) and isinstance(
+        placer := classifier.placer, ByProbability
+    ):
         scaled = classifier.scaled(sample.dataset.read[sample.rows])
-        if (densities := classifier.placer.log_densities(scaled)) is not None:
-            fit["loglik"] = float(np.average(densities, weights=sample.weights) * len(densities))
+        fit["loglik"] = float(
+            np.average(placer.log_densities(scaled), weights=sample.weights) * len(scaled)
+        )
+        rates = assignment_rates(placer.probabilities(scaled), labels, sample.weights)
     if with_silhouettes and k > 1:
         found = silhouettes(sample.points, solution.labels[None], sample.metric)
         fit["silhouette"] = float(found.averages[0])
@@ -46,19 +54,32 @@ def recomputed(solution: KeptSolution, *, with_silhouettes: bool) -> Json:
     no_variables = np.empty((len(labels), 0))
     outcomes = {
         each.name: _of_outcome(
-            check_outcome(each, sample.rows, no_variables, labels, sample.weights)
+            check_outcome(each, sample.rows, no_variables, labels, sample.weights, rates)
         )
         for each in sample.dataset.outcomes
     }
     sizes = np.bincount(labels).tolist()
-    return {"sizes": sizes, "clusters": clusters, "k_table": {k: fit}, "outcomes": outcomes}
+    figures: Json = {
+        "sizes": sizes,
+        "clusters": clusters,
+        "k_table": {k: fit},
+        "outcomes": outcomes,
+    }
+    if (predictors := sample.dataset.predictors) and k > 1:
+        membership = predict_membership(predictors, sample.rows, labels, rates, sample.weights)
+        figures |= only(["predictors"], export_membership(membership))
+    return figures
 
 
 def _of_outcome(outcome: OutcomeResult) -> Json:
     found = export_outcome(outcome)
     if "counts" in found:
-        return only(("chi2", "p", "cramers_v"), found) | {"counts": _by_level(found)}
-    return only(("ns", "means", "sds", "f", "p", "eta2", "welch_f", "welch_p"), found)
+        corrected = found["bch"] and only(("wald", "p"), found["bch"])
+        return only(("chi2", "p", "cramers_v"), found) | {
+            "counts": _by_level(found),
+            "bch": corrected,
+        }
+    return only(("ns", "means", "sds", "f", "p", "eta2", "welch_f", "welch_p", "bch"), found)
 
 
 def comparable(findings: Json) -> Json:

@@ -17,7 +17,7 @@ from clustersheet.options import Given, Options, parse_options
 from clustersheet.prepare import new_cases
 from clustersheet.prepare.sample import Sample
 from clustersheet.prepare.steps.scales import scales_in
-from clustersheet.prepare.steps.word_scores import codings_in
+from clustersheet.prepare.steps.word_scores import inputs_of
 from clustersheet.reading.formats.files import TEXT_SUFFIXES, read_bytes
 from clustersheet.reading.grid import Sheets, cell_text
 from clustersheet.reading.source import Source, open_source
@@ -175,11 +175,7 @@ def scorer_in(workbook: Sheets, wanted: str | None = None) -> Scorer:
     if (kept := run.of_kind("model")) is None:
         return _from_the_data(workbook, run)
     model: Model = restored(kept.content["model"])
-    codings = codings_in(model.classifier.scoring) or [()] * len(model.inputs)
-    inputs = [
-        Variable(DataColumn(at, "", name, name), name, coding=coding)
-        for at, (name, coding) in enumerate(zip(model.inputs, codings, strict=True))
-    ]
+    inputs = inputs_of(model.inputs, model.classifier.scoring)
     return Scorer(kept.sheet, model.names, inputs, kept.content, model.classifier)
 
 

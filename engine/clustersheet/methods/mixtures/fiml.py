@@ -1,8 +1,8 @@
-"""Carrying a mixture on to its full-information maximum, where cases have gaps.
+"""The EM step for jointly normal cases with gaps, by full-information maximum likelihood.
 
-Each case counts by the density of its own answers. EM fills each gap with its expectation under
-each profile, and adds the spread that this leaves out (Ghahramani & Jordan, 1994). As in em.py,
-every third step is a leap along the path of the two before it.
+Each case counts by the density of its own answers. The step fills each gap with its expectation
+under each profile, and adds the spread that this leaves out (Ghahramani & Jordan, 1994). A
+profile's moments are its size, its sums, and all its sums of products.
 """
 
 import math
@@ -12,56 +12,25 @@ import numpy as np
 
 from clustersheet.arrays import Floats
 from clustersheet.compiled import kernel
-from clustersheet.methods.mixtures import em
-from clustersheet.prepare.points import Points
+from clustersheet.methods.mixtures.emissions import LEAST_VARIANCE
 from clustersheet.stats.gaps import condition, invert, list_gaps
 
-TOLERANCE, MOST_CYCLES = 1e-8, 300  # the gain in log-likelihood per case, in a cycle of three steps
+
+class Gapped(NamedTuple):
+    cases: Floats  # with NaN for a gap
+    mass: Floats
 
 
-class Estimate(NamedTuple):
-    proportions: Floats
-    means: Floats
-    covariances: Floats
-    loglik: float
-
-
-def maximize(points: Points, start: Estimate, correlated: bool, varying: bool) -> Estimate | None:
-    """The maximum that a start leads to; None if a variance collapses on the way."""
-    k, p = start.means.shape
-    squares = start.covariances + start.means[:, :, None] * start.means[:, None, :]
-    # For each profile: its size, its sums, and its sums of products.
-    moments = np.column_stack([np.ones(k), start.means, squares.reshape(k, -1)])
-    moments *= start.proportions[:, None] * points.mass.sum()
-    band = p - 1 if correlated else 0
-    loglik = _climb(np.ascontiguousarray(points.values), points.mass, band, varying, moments)
-    if math.isnan(loglik):
-        return None
-    means, covariances = _parameters(moments, p, band, varying)
-    return Estimate(moments[:, 0] / moments[:, 0].sum(), means, covariances, loglik)
+def moments_of(sizes: Floats, means: Floats, covariances: Floats) -> Floats:
+    squares = covariances + means[:, :, None] * means[:, None, :]
+    return (
+        np.column_stack([np.ones(len(sizes)), means, squares.reshape(len(sizes), -1)])
+        * sizes[:, None]
+    )
 
 
 @kernel
-def _climb(cases: Floats, mass: Floats, band: int, varying: bool, moments: Floats) -> float:
-    """Take the moments to the maximum, and give their log-likelihood."""
-    once, twice, thrice = np.empty_like(moments), np.empty_like(moments), np.empty_like(moments)
-    loglik, longest = -np.inf, 1.0
-    for cycle in range(MOST_CYCLES + 1):
-        before, loglik = loglik, _step(cases, mass, band, varying, moments, once)
-        if not loglik - before > TOLERANCE * mass.sum() or cycle == MOST_CYCLES:
-            break
-        to_beat = _step(cases, mass, band, varying, once, twice)
-        if math.isnan(to_beat):
-            return np.nan
-        length, landing = em.landing_of(moments, once, twice, longest)
-        is_better = _step(cases, mass, band, varying, landing, thrice) >= to_beat
-        moments[:] = thrice if is_better else twice
-        longest = em.next_longest(length, longest, is_better)
-    return loglik
-
-
-@kernel
-def _parameters(moments: Floats, p: int, band: int, varying: bool) -> tuple[Floats, Floats]:
+def parameters_of(moments: Floats, p: int, band: int, varying: bool) -> tuple[Floats, Floats]:
     k = len(moments)
     means, covariances = np.empty((k, p)), np.zeros((k, p, p))
     for profile in range(k):
@@ -75,15 +44,16 @@ def _parameters(moments: Floats, p: int, band: int, varying: bool) -> tuple[Floa
 
 
 @kernel
-def _step(
-    cases: Floats, mass: Floats, band: int, varying: bool, moments: Floats, following: Floats
+def step_with_gaps(
+    gapped: Gapped, band: int, varying: bool, moments: Floats, following: Floats
 ) -> float:
     """One EM step. Returns the log-likelihood before it, or NaN if a variance has collapsed."""
+    cases, mass = gapped
     k, p = len(moments), cases.shape[1]
-    means, precisions = _parameters(moments, p, band, varying)
+    means, precisions = parameters_of(moments, p, band, varying)
     offsets, scores = np.empty(k), np.empty(k)
     for profile in range(k):
-        floored = precisions[profile] - em.LEAST_VARIANCE * np.eye(p)
+        floored = precisions[profile] - LEAST_VARIANCE * np.eye(p)
         if not moments[profile, 0] > 0 or math.isnan(invert(floored, band)):
             return np.nan
         offsets[profile] = (

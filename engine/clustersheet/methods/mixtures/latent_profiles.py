@@ -1,6 +1,6 @@
 """Latent profile analysis as a method: for each k, the model with the lowest BIC."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,18 +8,18 @@ import numpy as np
 from clustersheet.arrays import Floats
 from clustersheet.errors import listed
 from clustersheet.methods.interface import Fit, Method, Solution
-from clustersheet.methods.mixtures.likelihood_ratio import against_one_fewer
-from clustersheet.methods.mixtures.mixture import FAILURES, Mixture, fit_mixtures, without_inferior
-from clustersheet.methods.models import Failure, FittedModel, LikelihoodRatio
-from clustersheet.methods.placing import Placer
+from clustersheet.methods.mixtures.by_likelihood import (
+    ByLikelihood,
+    best_by_bic,
+    model_in,
+    why_all_failed,
+)
+from clustersheet.methods.mixtures.mixture import Mixture, fit_mixtures, without_inferior
 from clustersheet.options import Options
 from clustersheet.options.declaration import LPA_MODELS
 from clustersheet.prepare.points import Points
 from clustersheet.prepare.sample import Sample
-from clustersheet.runner import Runner
 from clustersheet.stats.moments import covariances
-
-SAME_BIC = 1e-4  # two names for one model, as EEI and VVI are with one profile, differ by less
 
 
 def models_to_try(options: Options) -> tuple[str, ...]:
@@ -28,7 +28,7 @@ def models_to_try(options: Options) -> tuple[str, ...]:
     return possible if options.lpa_model == "auto" else (options.lpa_model,)
 
 
-class LatentProfiles(Method):
+class LatentProfiles(ByLikelihood):
     def fit(self, points: Points, ks: Sequence[int], random: np.random.Generator) -> Fit:
         seed, inside, flat = int(random.integers(2**63)), points, None
         if self.options.center_cases:  # which leaves the cases on a flat, with one dimension fewer
@@ -40,29 +40,12 @@ class LatentProfiles(Method):
             for model in models_to_try(self.options)
             for attempt in fit_mixtures(inside, model, ks, seed, self.n_starts).values()
         ]
-        attempts = tuple(without_inferior(fits))
-        sound = [attempt for attempt in attempts if isinstance(attempt, Mixture)]
-        best = [_lowest_bic(m for m in sound if m.k == k) for k in sorted({m.k for m in sound})]
-        solutions = {
-            each.k: Solution(
-                each.placer.place(points.values), n_reaching=each.n_reaching, model=each
-            )
-            for each in best
-        }
-        return Fit(solutions, None, _lowest_bic(best).k if best else None, attempts)
-
-    def placer(self, points: Points, solution: Solution) -> Placer:
-        return model_in(solution).placer
+        return best_by_bic(without_inferior(fits), points)
 
     def held_at(self, solution: Solution) -> Method:
         return replace(self, options=replace(self.options, lpa_model=model_in(solution).name))
 
-    def likelihood_ratios(
-        self, points: Points, fit: Fit, k: int, runner: Runner
-    ) -> dict[int, LikelihoodRatio]:
-        return against_one_fewer(points, fit, k, self.options.resamples, runner)
-
-    def objection_to(self, sample: Sample) -> str | None:
+    def objection_to(self, sample: Sample, ks: Sequence[int]) -> str | None:
         columns = [
             f"{variable.column} ({variable.column.letter})"
             for variable, values in zip(sample.dataset.variables, sample.raw.T, strict=True)
@@ -73,36 +56,20 @@ class LatentProfiles(Method):
         return (
             f"There are only two values in {listed(columns)}, or hardly any between them. Latent "
             "profiles assume normal variables, and would only sort the cases by those values. "
-            "Leave such columns out, average them into a scale (--items), or use the method pam "
-            "with the distance gower."
+            "Leave such columns out, average them into a scale (--items), or use the method lca, "
+            "which is made for them."
         )
 
     def why_none(self, fit: Fit, ks: Sequence[int]) -> str:
-        reasons = {e.reason for e in fit.attempts if isinstance(e, Failure) and e.k in ks}
-        numbers = f"{ks[0]} to {ks[-1]}" if len(ks) > 1 else ks[0]
         simpler = (
             ""
             if "EEI" in models_to_try(self.options) or self.options.center_cases
             else ", the model EEI"
         )
         return (
-            f"No model with {numbers} profiles could be fitted, because "
-            f"{' or '.join(FAILURES[reason] for reason in sorted(reasons))}. Try fewer profiles"
-            f"{simpler}, or variables with more possible values."
+            f"{why_all_failed(fit, ks, 'profiles')} Try fewer profiles{simpler}, or variables "
+            "with more possible values."
         )
-
-
-def model_in(solution: Solution) -> FittedModel:
-    if solution.model is None:
-        raise ValueError("A solution of latent profiles needs its model.")
-    return solution.model
-
-
-def _lowest_bic(mixtures: Iterable[Mixture]) -> Mixture:
-    """The first, which is the simplest, of any that tie."""
-    mixtures = list(mixtures)
-    lowest = min(mixture.bic for mixture in mixtures)
-    return next(mixture for mixture in mixtures if mixture.bic <= lowest + SAME_BIC)
 
 
 def _is_two_valued(values: Floats) -> bool:

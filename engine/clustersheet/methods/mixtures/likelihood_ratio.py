@@ -1,6 +1,6 @@
-"""The bootstrap likelihood-ratio test of whether more profiles fit better (McLachlan, 1987).
+"""The bootstrap likelihood-ratio test of whether more clusters fit better (McLachlan, 1987).
 
-Each resample is fitted just as the data were, with as many starts: a weaker search would find
+A resample is searched as hard as the data were wherever that could matter: a weaker search finds
 smaller ratios in the resamples, and so make the data's look rare. The data are tested only if both
 of their fits are sound, so they are compared with the resamples of which that is true as well.
 """
@@ -12,8 +12,7 @@ from functools import partial
 import numpy as np
 
 from clustersheet.methods import Fit
-from clustersheet.methods.mixtures.mixture import Mixture, fit_mixtures
-from clustersheet.methods.models import Failure, LikelihoodRatio
+from clustersheet.methods.models import Failure, FittedModel, LikelihoodRatio
 from clustersheet.prepare.points import Points
 from clustersheet.runner import Runner
 
@@ -26,11 +25,11 @@ FEWEST_TO_STOP = 10  # exceedances, so that p is never rougher than they make it
 def against_one_fewer(
     points: Points, fit: Fit, k: int, resamples: int, runner: Runner
 ) -> dict[int, LikelihoodRatio]:
-    """Each number of profiles against one fewer, under the model of the solution with k."""
+    """Each number of clusters against one fewer, under the model of the solution with k."""
     chosen = fit.solutions[k].model
     if chosen is None or resamples < FEWEST_RESAMPLES:
         return {}
-    series = {e.k: e for e in fit.attempts if isinstance(e, Mixture) and e.name == chosen.name}
+    series = {e.k: e for e in fit.attempts if isinstance(e, FittedModel) and e.name == chosen.name}
     tests = {
         more: bootstrap_likelihood_ratio(points, series[more - 1], series[more], resamples, runner)
         for more in series
@@ -40,7 +39,7 @@ def against_one_fewer(
 
 
 def bootstrap_likelihood_ratio(
-    points: Points, fewer: Mixture, more: Mixture, resamples: int, runner: Runner
+    points: Points, fewer: FittedModel, more: FittedModel, resamples: int, runner: Runner
 ) -> LikelihoodRatio | None:
     """The test; None if `more` fits worse than `fewer`, or no resamples are asked for.
 
@@ -49,7 +48,7 @@ def bootstrap_likelihood_ratio(
     observed = _ratio(fewer, more)
     if observed is None or not resamples:
         return None
-    step = f"Testing {more.k} profiles against {fewer.k}"
+    step = f"Testing {more.k} clusters against {fewer.k}"
     enough = max(resamples // ONE_IN + 1, FEWEST_TO_STOP)
     job, quiet = partial(_resample, points, fewer, more), replace(runner, progress=None)
     usable = failed = exceedances = 0
@@ -58,29 +57,28 @@ def bootstrap_likelihood_ratio(
         runner.announce(step, usable, resamples)
         stream = f"likelihood ratio {more.name} {more.k} from {usable + failed}"
         count = min(BATCH, resamples - usable, 2 * resamples - usable - failed)
-        for ratio in quiet.repeat(stream, step, count, job):
-            if exceedances == enough:
-                break
+        for ratio in quiet.as_needed(stream, step, count, job):
             if ratio is None:
                 failed += 1
             else:
                 usable += 1
                 exceedances += ratio >= observed
+            if exceedances == enough:
+                break
     is_settled = usable >= FEWEST_RESAMPLES or exceedances == enough
     p = (1 + exceedances) / (1 + usable) if is_settled else math.nan
     return LikelihoodRatio(observed, p, usable, failed)
 
 
 def _resample(
-    sample: Points, fewer: Mixture, more: Mixture, random: np.random.Generator
+    sample: Points, fewer: FittedModel, more: FittedModel, random: np.random.Generator
 ) -> float | None:
     points = sample.like(fewer.sample(fewer.n_cases, random))
     seed = int(random.integers(2**63))
-    fits = fit_mixtures(points, more.name, [fewer.k, more.k], seed, more.n_starts)
-    return _ratio(fits[fewer.k], fits[more.k])
+    return _ratio(*fewer.refitted(points, seed, more))
 
 
-def _ratio(fewer: Mixture | Failure, more: Mixture | Failure) -> float | None:
+def _ratio(fewer: FittedModel | Failure, more: FittedModel | Failure) -> float | None:
     """Twice the gain in log-likelihood, or None. Data and resamples must pass the same bar."""
     if isinstance(fewer, Failure) or isinstance(more, Failure) or more.loglik < fewer.loglik:
         return None

@@ -5,24 +5,24 @@ Equal or Varying, and a last letter I that the variables are independent within 
 
 Every start gets a short run, and the most promising go on to a tight tolerance. The likelihood
 has no upper bound, since a profile can shrink onto a few cases or one answer to an item, so a
-start is discarded as soon as a variance falls below the floors in em.py. So is one that
+start is discarded as soon as a variance falls below the floors in emissions.py. So is one that
 settles on the values of a discrete variable (see discreteness.py).
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-from scipy.special import entr, softmax
 
 from clustersheet.arrays import Flags, Floats, Ints
 from clustersheet.compiled import coordinates, kernel, squared_distances
 from clustersheet.methods.mixtures import em, fiml
 from clustersheet.methods.mixtures.discreteness import Discreteness
-from clustersheet.methods.models import Failure, FittedModel
-from clustersheet.methods.numbering import size_ranks
-from clustersheet.methods.placing import MostProbable, first_nearest
+from clustersheet.methods.mixtures.emissions import Design, joint_design, joint_parameters
+from clustersheet.methods.models import Assignment, Failure, FittedModel
+from clustersheet.methods.placing import MostProbable
 from clustersheet.methods.trees.ward import ward_tree
 from clustersheet.options.declaration import LPA_MODELS
 from clustersheet.prepare.points import Points
@@ -33,22 +33,15 @@ STARTS_PER_FINALIST = 8
 # Tolerances are gains in log-likelihood per case, in a cycle of three EM steps.
 SHORT_TOLERANCE, SHORT_CYCLES = 1e-6, 15
 TOLERANCE, MOST_CYCLES = 1e-11, 5000
-SAME_LOGLIK = 1e-3
+GAPS_TOLERANCE, GAPS_CYCLES = 1e-8, 301
 VALUES_PER_PARAMETER = 3  # with fewer, the BIC prefers profiles that are fitted to noise
-# Why a fit can fail, in words.
-FAILURES = {
-    "collapsed": "a variance collapsed",
-    "unconverged": "it did not converge",
-    "empty": "a profile was empty",
-    "crowded": "there were too few cases for its parameters",
-    "inferior": "it fit worse than a special case of itself",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mixture(FittedModel):
     """Normal distributions, one for each profile."""
 
+    means: Floats  # k × variable
     covariances: Floats  # k × variable × variable
     # If it was fitted within the flat that centered cases lie on: a point there, and its axes.
     flat: tuple[Floats, Floats] | None = None
@@ -62,8 +55,8 @@ class Mixture(FittedModel):
         return _n_parameters(self.name, self.k, len(self.means[0]))
 
     @property
-    def sds(self) -> Floats:
-        return np.sqrt(np.diagonal(self.covariances, axis1=1, axis2=2))
+    def means_and_sds(self) -> tuple[Floats, Floats]:
+        return self.means, np.sqrt(np.diagonal(self.covariances, axis1=1, axis2=2))
 
     @property
     def placer(self) -> MostProbable:
@@ -83,6 +76,9 @@ class Mixture(FittedModel):
             cases[own] = self.means[profile] + np.einsum("ij,cj->ci", root, cases[own])
         return cases
 
+    def refitted(self, points: Points, seed: int, more: Self) -> Sequence[Mixture | Failure]:
+        return [*fit_mixtures(points, self.name, [self.k, more.k], seed, more.n_starts).values()]
+
 
 def fit_mixtures(
     points: Points, model: str, ks: Sequence[int], seed: int, n_starts: int
@@ -96,7 +92,7 @@ def fit_mixtures(
     given = standard = replace(points, values=(points.values - center) / spread)
     if points.has_gaps:  # the starts are tried on drawn answers, and only the best goes on
         standard = replace(given, values=drawn_in(given.values, np.random.default_rng(seed)))
-    design = em.design_of(standard, _is_correlated(model), _is_varying(model))
+    design = joint_design(standard, _is_correlated(model), _is_varying(model))
     whole = design.products if _is_correlated(model) else np.eye(len(center))
     tree, discreteness = ward_tree(standard), Discreteness.of(standard, whole)
 
@@ -134,7 +130,7 @@ def without_inferior(attempts: Sequence[Mixture | Failure]) -> list[Mixture | Fa
             other.k == fit.k
             and _is_varying(other.name) <= _is_varying(fit.name)
             and _is_correlated(other.name) <= _is_correlated(fit.name)
-            and other.loglik > fit.loglik + SAME_LOGLIK
+            and other.loglik > fit.loglik + em.SAME_LOGLIK
             for other in attempts
             if isinstance(other, Mixture)
         )
@@ -160,12 +156,12 @@ def _is_correlated(model: str) -> bool:
     return not model.endswith("I")
 
 
-def _best_start(design: em.Design, runs: em.Runs, discreteness: Discreteness) -> int | None:
+def _best_start(design: Design, runs: em.Runs, discreteness: Discreteness) -> int | None:
     """A finalist that collapses gives its place to the next in line."""
 
     def drop_locked(starts: Ints) -> None:
         for start in starts[~np.isnan(runs.logliks[starts])]:
-            if discreteness.locks(*em.parameters(design, design.varying, runs.moments[start])):
+            if discreteness.locks(*joint_parameters(design, design.varying, runs.moments[start])):
                 runs.logliks[start] = runs.gains[start] = np.nan
 
     starts = np.arange(len(runs.logliks))
@@ -183,34 +179,36 @@ def _best_start(design: em.Design, runs: em.Runs, discreteness: Discreteness) ->
 
 
 def _mixture_at(
-    model: str, points: Points, design: em.Design, runs: em.Runs, start: int
+    model: str, points: Points, design: Design, runs: em.Runs, start: int
 ) -> Mixture | Failure:
     moments, loglik = runs.moments[start], float(runs.logliks[start])
-    k, proportions = len(moments), moments[:, 0] / moments[:, 0].sum()
-    means, covariances = em.parameters(design, design.varying, moments)
-    n_reaching = int((abs(runs.logliks - loglik) <= SAME_LOGLIK).sum())
-    if points.has_gaps:
-        begun = fiml.Estimate(proportions, means, covariances[:k], loglik)
-        if not (found := fiml.maximize(points, begun, _is_correlated(model), _is_varying(model))):
+    k = len(moments)
+    means, covariances = joint_parameters(design, design.varying, moments)
+    if points.has_gaps:  # on to the full-information maximum
+        begun = fiml.moments_of(moments[:, 0], means, covariances[:k])
+        further = em.Runs.starting_at(begun[None])
+        gapped = fiml.Gapped(np.ascontiguousarray(points.values), points.mass)
+        em.climb(design, further, np.arange(1), GAPS_TOLERANCE, GAPS_CYCLES, gapped)
+        moments, loglik = further.moments[0], float(further.logliks[0])
+        if math.isnan(loglik):
             return Failure(model, k, "collapsed")
-        proportions, means, covariances, loglik = found
-    distances = MostProbable.of(proportions, means, covariances[:k]).distances(points.values)
-    labels, probabilities = first_nearest(distances), softmax(-distances / 2, axis=1)
-    if not np.bincount(labels, minlength=k).all():
+        means, covariances = fiml.parameters_of(moments, len(means[0]), design.band, design.varying)
+    proportions = moments[:, 0] / moments[:, 0].sum()
+    if not (
+        assigned := Assignment.of(MostProbable.of(proportions, means, covariances[:k]), points)
+    ):
         return Failure(model, k, "empty")
-    order = np.argsort(size_ranks(labels, points.counts, k))
-    doubt = float(np.average(entr(probabilities).sum(axis=1), weights=points.mass))
     return Mixture(
         name=model,
-        proportions=proportions[order],
-        means=means[order],
-        covariances=covariances[order],
+        proportions=proportions[assigned.order],
+        means=means[assigned.order],
+        covariances=covariances[assigned.order],
         loglik=loglik,
         n_cases=points.n_cases,
-        smallest_n=int(np.bincount(labels, points.counts).min()),
+        smallest_n=assigned.smallest_n,
         n_starts=len(runs.logliks),
-        n_reaching=n_reaching,
-        entropy=1 - doubt / math.log(k) if k > 1 else math.nan,
+        n_reaching=runs.n_reaching(start),
+        entropy=assigned.entropy,
     )
 
 

@@ -20,6 +20,7 @@ from clustersheet.prepare.pipeline import (
 from clustersheet.stats.moments import column_means, column_ranges
 from clustersheet.storable import storable
 
+WIDER = 5  # times another's range, beyond which a variable is on another scale
 LEAD = "Above the mean"
 
 
@@ -34,6 +35,7 @@ class CenterCases(ScalingRule):
     def fit(cls, cases: Floats, setting: Setting) -> Self | None:
         if not setting.options.center_cases:
             return None
+        _refuse_unlike_units(cases, setting)
         means = column_means(cases, setting.weights)
         rule = cls(means - np.sort(means).mean() if setting.min_answered < 1 else None)
         spreads, largest = column_ranges(rule.apply(cases)), np.nanmax(abs(cases))
@@ -95,3 +97,17 @@ class CenterCases(ScalingRule):
             "COMPUTE num = num - own.",
             "END REPEAT.",
         ]
+
+
+def _refuse_unlike_units(cases: Floats, setting: Setting) -> None:
+    """Stop where one variable would make up every case's mean by itself."""
+    ranges = column_ranges(cases)
+    if ranges.max() > WIDER * ranges.min():
+        wide, narrow = (
+            setting.variables[int(at)].column for at in (ranges.argmax(), ranges.argmin())
+        )
+        raise DataError(
+            f"Centering each case needs variables on one scale, but {wide} spans "
+            f"{ranges.max():,.6g} and {narrow} only {ranges.min():,.6g}. Leave out those in other "
+            "units, or turn Center each case off."
+        )

@@ -81,13 +81,14 @@ class Scale:
             item._replace(formula=f"({self.pivot!r}-{item.formula})") if turned else item
             for item, turned in zip(items, self.is_reversed, strict=True)
         ]
+        faults = tuple(fault for item in items for fault in item.faults)
         if self.fewest_items < len(items):
             mean, n_answered = mean_of_answered(keyed)
             strays = (
                 i.where_answered(f"OR({i.formula}<{low!r},{i.formula}>{high!r})", "0")
                 for i in items
             )
-            faults = tuple(strays) if any(self.is_reversed) else ()
+            faults += tuple(strays) if any(self.is_reversed) else ()
             return Term(mean, (), (f"({n_answered}<{self.fewest_items})",), faults)
         gaps = [gap for item in items for gap in item.gaps]
         if any(self.is_reversed):
@@ -95,7 +96,7 @@ class Scale:
             gaps += f"(MIN({answers})<{low!r})", f"(MAX({answers})>{high!r})"
         cells = tuple(cell for item in items for cell in item.cells)
         return Term(
-            f"({'+'.join(item.formula for item in keyed)})/{len(keyed)}", cells, tuple(gaps)
+            f"({'+'.join(item.formula for item in keyed)})/{len(keyed)}", cells, tuple(gaps), faults
         )
 
 

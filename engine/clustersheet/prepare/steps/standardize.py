@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -80,6 +81,8 @@ class Standardize(ScalingRule):
         subject = "Each variable" if several else "The variable"
         if options.distance in BINARY:
             return f"{subject} was coded 1 for present and 0 for absent."
+        if options.family.models_categories:
+            return ""  # the model's own account says how it takes each variable
         if options.distance == "gower":
             return _gower_sentence(setting.variables)
         if options.standardize == "none":
@@ -95,8 +98,7 @@ class Standardize(ScalingRule):
             kind = setting.options.standardize
             return [_IN_R[kind]] if setting.is_plain or kind == "none" else _IN_R_BY_ANSWERS[kind]
         # R's daisy divides by the range itself, and knows categories by their type.
-        pairs = zip(names, setting.variables, strict=True)
-        return [f"x${name} <- factor(x${name})" for name, each in pairs if each.kind == "nominal"]
+        return [f"x${name} <- factor(x${name})" for name in compress(names, setting.are_codes)]
 
     def in_spss(self, names: list[str], setting: Setting) -> list[str]:
         """The results get the names with a Z in front, as SPSS's own z scores do."""

@@ -137,10 +137,10 @@ class _Roles:
     """What the options make of each column."""
 
     def __init__(self, table: DataTable, options: Options) -> None:
-        self._table, self._distance = table, options.distance
+        self._table, self._distance, self._family = table, options.distance, options.family
         self.clustered = self._find(options.variables)
         self.categorical = self._find(options.categorical)
-        self.outcomes = self._find(chosen_for(options, "outcomes"))
+        self.outcomes = self._find(chosen_for(options, "outcomes", "predictors"))
         self.nominal = self._find(options.nominal)
         self.items = self._find(dict(options.items + options.outcome_items))
         self.labeled = self._find(key for key, text in options.labels if text)
@@ -175,7 +175,8 @@ class _Roles:
             return len(labels) == len(answers) and all(fold(each) in YES_OR_NO for each in labels)
         if column in self.clustered and self._distance != "gower":
             return False
-        if isinstance(answers[0], str) or (len(answers) <= 2 and column not in self.clustered):
+        is_scored = column in self.clustered and not self._family.models_categories
+        if isinstance(answers[0], str) or (len(answers) <= 2 and not is_scored):
             return True
         return variable.is_nominal and len(labels) > LABELED_SHARE * len(answers)
 

@@ -324,12 +324,13 @@ class ColumnReader:
                 "Correct the cell or, if that text means no answer, list it under Missing codes "
                 "(--missing-codes). An outcome can instead be a Category outcome (--categorical)."
             )
-        if len(self.worded_answers(column)) == 1:
+        if [n > 2 for n in self.worded_answers(column).values()] == [True]:
             return "It is the column's only answer, so it cannot tell cases apart. Leave it out."
         return (
-            "Clustering variables must be numbers or ratings, unless the distance is gower or a "
-            "binary one. If these answers have an order, give it under Order of text levels "
-            "(--levels), as in: low < medium < high. If not, make the column an outcome or the id."
+            "This method takes numbers or ratings. The method lca suits yes-or-no answers and "
+            "categories, and gower or a binary distance also takes them. If these answers have an "
+            "order, give it under Order of text levels (--levels), as in: low < medium < high. Or "
+            "make the column an outcome or the id."
         )
 
 

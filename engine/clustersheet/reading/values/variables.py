@@ -127,7 +127,7 @@ def _as_binary(reader: ColumnReader, column: DataColumn, label: str) -> Variable
     if mark := reader.only_mark(column):
         return Variable(column, label, "binary", no_and_yes=(UNTICKED, mark))
     speak_for_themselves = all(fold(level) in YES_OR_NO for level in levels)
-    yes = _given_as_yes(reader, column, levels, only_own=speak_for_themselves)
+    yes = given_as_yes(reader, column, levels, only_own=speak_for_themselves)
     if len(levels) != 2 or (speak_for_themselves and not yes):
         return Variable(column, label, "binary")
     ticks = [level for level in levels if fold(level) not in _EMPTY_BOXES]
@@ -146,7 +146,7 @@ def _as_binary(reader: ColumnReader, column: DataColumn, label: str) -> Variable
     return Variable(column, label, "binary", no_and_yes=(levels[levels[0] == yes], yes))
 
 
-def _given_as_yes(
+def given_as_yes(
     reader: ColumnReader, column: DataColumn, levels: Sequence[str], *, only_own: bool
 ) -> str | None:
     """The level that the options say means yes. What names the column comes first."""

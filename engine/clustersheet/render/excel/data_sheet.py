@@ -143,7 +143,7 @@ def _numbers(reader: ColumnReader, results: Results, column: DataColumn) -> list
 
 def _holds_names(reader: ColumnReader, results: Results, column: DataColumn) -> bool:
     """Whether a column holds categories, among which "1,1" and "1,10" must stay apart."""
-    for outcome in results.dataset.outcomes:
+    for outcome in (*results.dataset.outcomes, *results.dataset.predictors):
         if outcome.column == column:
             listed = column in reader.table.find_all(results.options.categorical)
             has_times = reader.table.readings(column).has_times

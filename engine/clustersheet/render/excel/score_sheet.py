@@ -10,16 +10,19 @@ from clustersheet.analysis.classifier import UNPLACED
 from clustersheet.arrays import Floats
 from clustersheet.document.numbers import Number, count, measured
 from clustersheet.document.text import Piece
-from clustersheet.methods.placing import MostProbable, NearestCenter
+from clustersheet.methods.placing import ByProbability, MostProbableClass, NearestCenter
 from clustersheet.reading.limits import MOST_ROWS
+from clustersheet.reading.values.categories import UNTICKED
 from clustersheet.render import metrics
 from clustersheet.render.excel.book import Book, Style, Worksheet
+from clustersheet.render.excel.class_formulas import ClassLayout
 from clustersheet.render.excel.listing import HEADER, keep_print_legible
 from clustersheet.render.excel.score_formulas import CLUSTER, MODEL_TOP, NAME, NOTE, ScoreLayout
 from clustersheet.render.palette import ACCENT, INPUT_FILL, MUTED, RULE
 from clustersheet.report.scored import FAR, INCOMPLETE, NO_DIRECTION
 from clustersheet.saved.formula_marks import formula_marks
 from clustersheet.saved.model import Model
+from clustersheet.stats.agreement import crosstab
 from clustersheet.stats.moments import column_means, column_sds
 
 N_ROWS, MOST_FORMULAS = 200, 8000
@@ -36,9 +39,12 @@ _RIGHT = HEADER | {"align": "right"}
 
 def write_score(book: Book, results: Results, model: Model, name: str) -> bool:
     """Whether it was written, which it is not if a formula would be too long for Excel."""
-    if not isinstance(placer := model.classifier.placer, NearestCenter):
+    if isinstance(placer := model.classifier.placer, MostProbableClass):
+        layout: ScoreLayout = ClassLayout.of(model, placer)
+    elif isinstance(placer, NearestCenter):
+        layout = ScoreLayout(model, placer.centers)
+    else:
         return False
-    layout = ScoreLayout(model, placer)
     if max(map(len, layout.formulas(MOST_ROWS - 1).values())) > LONGEST_FORMULA:
         return False
     sheet = book.add_sheet(name, landscape=True)
@@ -108,7 +114,7 @@ def _write_model(book: Book, sheet: Worksheet, layout: ScoreLayout, results: Res
     ]
     headings += ["The model", *(each.name for each in results.dataset.variables)]
     _write_headings(book, sheet, MODEL_TOP, headings, (NAME, layout.label))
-    for meaning, parameter in model.classifier.scaling.parameters().items():
+    for meaning, parameter in layout.shared_rows.items():
         write(layout.rule_rows[meaning], meaning, *parameter)
     placer, limits = layout.placer, np.asarray(model.classifier.limits)
     for label, name in enumerate(model.names):
@@ -116,9 +122,10 @@ def _write_model(book: Book, sheet: Worksheet, layout: ScoreLayout, results: Res
         book.write(sheet, row, CLUSTER, count(label + 1), {})
         book.write(sheet, row, NAME, name, _WORDS)
         book.write(sheet, row, NOTE, measured(limits[label], limits.max()), {})
-        if isinstance(placer, MostProbable):
+        if isinstance(placer, ByProbability):
             book.write(sheet, row, NOTE + 1, Number(placer.penalties[label], "decimal", 2), {})
-        write(row, "Medoid" if placer.are_cases else "Center", placer.centers[label])
+        is_medoid = isinstance(placer, NearestCenter) and placer.are_cases
+        write(row, "Medoid" if is_medoid else "Center", layout.centers[label])
     for label, lines in enumerate(layout.weights):
         for row, line in enumerate(lines, layout.whitener_row(label)):
             write(row, f"Weights for {label + 1}", line)
@@ -129,7 +136,6 @@ def _write_model(book: Book, sheet: Worksheet, layout: ScoreLayout, results: Res
 
 
 def _write_cases(book: Book, sheet: Worksheet, layout: ScoreLayout, results: Results) -> int:
-    """Each cluster's means serve as examples."""
     model, top, id_column = layout.model, layout.header_row, results.dataset.id_column
     headings = [
         "Cluster",
@@ -142,13 +148,7 @@ def _write_cases(book: Book, sheet: Worksheet, layout: ScoreLayout, results: Res
     headings += [f"Distance to {number}" for number in range(1, layout.k + 1)]
     _write_headings(book, sheet, top, headings, (NAME, NOTE, layout.label))
 
-    read, labels = results.dataset.read[results.cases.rows], results.cases.labels
-    means = np.array([column_means(read[labels == label]) for label in range(layout.k)])
-    means, sds = (
-        np.where(np.isnan(means), column_means(read), means),
-        np.nan_to_num(column_sds(read) * math.sqrt(1 - 1 / len(read))),
-    )
-    examples = np.array([[*map(_shortened, row, sds, strict=True)] for row in np.nan_to_num(means)])
+    examples = _examples(results)
     looks = dict.fromkeys([*layout.scaled, *layout.distances], _QUIET | {"num_format": "0.00"})
     looks |= {CLUSTER: {"bold": True}, NAME: _WORDS, NOTE: _WORDS}
     looks |= {NOTE + 1: {"num_format": "#.00"}} if layout.has_probabilities else {}
@@ -164,12 +164,36 @@ def _write_cases(book: Book, sheet: Worksheet, layout: ScoreLayout, results: Res
             sheet.write_blank(row, column, None, yellow)
         if case < layout.k:
             sheet.write_string(row, layout.label, f"Example {case + 1}", yellow)
-            sheet.write_row(row, layout.inputs.start, examples[case].tolist(), yellow)
+            for at, variable, value in zip(
+                layout.inputs, results.dataset.inputs, examples[case], strict=True
+            ):
+                if not variable.levels:
+                    sheet.write_number(row, at, value, yellow)
+                elif (level := variable.levels[int(value)]) != UNTICKED:
+                    sheet.write_string(row, at, level, yellow)
             cached = _results_of(layout, examples[case : case + 1])
         for column, pattern in formulas.items():
             formula = pattern.replace(str(mark), str(row + 1))
             sheet.write_formula(row, column, formula, formats[column], cached.get(column, ""))
     return top + n_rows
+
+
+def _examples(results: Results) -> Floats:
+    """A case for each cluster: its means, and its commonest answers where they are categories."""
+    dataset, labels = results.dataset, results.cases.labels
+    read = dataset.read[results.cases.rows]
+    means = np.array([column_means(read[labels == label]) for label in range(results.k)])
+    means = np.nan_to_num(np.where(np.isnan(means), column_means(read), means))
+    sds = np.nan_to_num(column_sds(read) * math.sqrt(1 - 1 / len(read)))
+    examples = np.array([[*map(_shortened, row, sds, strict=True)] for row in means])
+    categorical = {each.column for each in dataset.variables if not each.is_number}
+    for at, variable in enumerate(dataset.inputs):
+        if variable.column in categorical:
+            given = ~np.isnan(read[:, at])
+            answers, codes = np.unique(read[given, at], return_inverse=True)
+            counts = crosstab(labels[given], codes, (results.k, len(answers)))
+            examples[:, at] = answers[counts.argmax(axis=1)]
+    return examples
 
 
 def _shortened(value: float, spread: float) -> float:

@@ -13,6 +13,7 @@ from clustersheet.render.pictures import drawing
 from clustersheet.render.word import word_tables
 from clustersheet.render.word.word_parts import TWIPS_PER_INCH, WordElement, element, paragraph
 from clustersheet.render.word.word_styles import blank_document
+from clustersheet.report.families.words import in_own_words
 from clustersheet.report.manuscript import write_manuscript
 
 # Inches: US Letter within APA's margins, and what a figure leaves for its title and note.
@@ -21,7 +22,10 @@ AROUND_A_PICTURE = 2.1
 
 
 def word_document(results: Results) -> bytes:
-    manuscript, writer = write_manuscript(results, illustrated=True), _Writer()
+    manuscript, writer = (
+        write_manuscript(results, illustrated=True),
+        _Writer(in_own_words(results)("Cluster Analysis")),
+    )
     if manuscript.warning:
         writer.add(paragraph(manuscript.warning, "BodyText", bold=True))
     for heading, paragraphs in ("Method", manuscript.method), ("Results", manuscript.results):
@@ -39,8 +43,8 @@ def word_document(results: Results) -> bytes:
 
 
 class _Writer:
-    def __init__(self) -> None:
-        self.document = blank_document("Cluster Analysis")
+    def __init__(self, title: str) -> None:
+        self.document = blank_document(title)
         self._section = self.document.sections[0]  # always the last, as others are put before it
         self._settings = self.document.element.body.sectPr
         self._turn(landscape=False)

@@ -33,7 +33,7 @@ def color_key(results: Results) -> Text:
 
 def _most_telling(results: Results, most: int, *, shares: bool = False) -> tuple[list[int], int]:
     """The features of one kind on which the clusters differ most, and how many there are."""
-    between = sum(cluster.size * cluster.z**2 for cluster in results.clusters)
+    between = sum(cluster.size * np.nan_to_num(cluster.z) ** 2 for cluster in results.clusters)
     ranked = np.lexsort((results.sample.feature_ranks, -np.asarray(between))).tolist()
     of_kind = [at for at in ranked if results.features[at].is_share == shares]
     return sorted(of_kind[:most]), len(of_kind)
@@ -46,25 +46,29 @@ def profile_charts(results: Results) -> list[Figure]:
         shown, available = _most_telling(results, MOST_PROFILE_VARIABLES, shares=shares)
         if not shown:
             continue
-        lines = [
-            [
-                float(np.nan_to_num(each.scores[at].mean)) if shares else float(each.z[at])
-                for at in shown
-            ]
-            for each in results.clusters
-        ]
+        heights = np.array(
+            [[c.scores[at].mean if shares else c.z[at] for at in shown] for c in results.clusters]
+        )
+        lines = [[None if math.isnan(y) else y for y in row] for row in heights.tolist()]
         series = [
             Series(cluster_title(each), line, None, each.number, "solid", "point")
             for each, line in zip(results.clusters, lines, strict=True)
         ]
-        if shares:
+        if shares and results.family.is_model:
+            y, title = Axis("Probability", 0, 1, 0.2, "bounded"), "Item-response probabilities"
+            note = "The probability that a case in each cluster gives each answer."
+        elif shares:
             series = [replace(each, line=None, mark="column") for each in series]
             y, title = Axis("Share of the cluster", 0, 1, 0.2, "percent"), "Categories by cluster"
             note = "The share of each cluster’s cases that are in each category."
         else:
-            reach = float(np.abs(lines).max())
+            reach = float(np.nanmax(abs(heights)))
             y, title = round_axis("Mean z score", -reach, reach), "Cluster profiles"
             note = "Each cluster’s mean, in standard deviations above or below the sample mean (0)."
+            note += (
+                " That is after transforming or centering." if results.sample.is_reshaped else ""
+            )
+        note += " The cases are weighted." if results.sample.weights is not None else ""
         if len(shown) < available:
             noun = "categories" if shares else "variables"
             note += f" The {len(shown)} {noun} on which the clusters differ most are shown."

@@ -1,4 +1,4 @@
-"""The tables and the chart of a latent profile analysis."""
+"""The tables and the chart of any latent model."""
 
 import math
 
@@ -6,9 +6,8 @@ from clustersheet.analysis import Results
 from clustersheet.document.blocks import Chart, Column, Figure, Row, Series, Table
 from clustersheet.document.numbers import bounded, count, p_value, percent, statistic
 from clustersheet.document.text import Piece, counted, join, say
-from clustersheet.methods.mixtures.latent_profiles import model_in, models_to_try
-from clustersheet.methods.mixtures.mixture import FAILURES
-from clustersheet.methods.models import Failure, FittedModel
+from clustersheet.methods.mixtures.by_likelihood import model_in
+from clustersheet.methods.models import FAILURES, Failure, FittedModel
 from clustersheet.report.charts.axes import k_axis, reported_point, round_axis
 from clustersheet.report.judgement import cluster_title
 
@@ -20,17 +19,30 @@ MODEL_MEANINGS = {
 }
 
 
+def model_names(results: Results) -> list[str]:
+    """The models that were tried; none for a method that has only one."""
+    return [
+        *dict.fromkeys(each.name for each in results.fit.attempts if each.name in MODEL_MEANINGS)
+    ]
+
+
 def models_key(results: Results) -> str:
-    return "; ".join(f"{each} = {MODEL_MEANINGS[each]}" for each in models_to_try(results.options))
+    return "; ".join(f"{each} = {MODEL_MEANINGS[each]}" for each in model_names(results))
 
 
 def model_fit(results: Results) -> Table:
     chosen, tests = results.solution.model, results.likelihood_ratios
     headings: list[Piece] = ["Model", say("*LL*"), "Parameters", "AIC", "BIC", "SABIC", "Entropy"]
-    headings += [say("Smallest *n*"), *([say("2Δ*LL*"), say("BLRT *p*")] if tests else [])]
+    headings += [
+        say("Smallest *n*"),
+        "Starts at best",
+        *([say("BLRT *p*")] if tests else []),
+    ]
 
     def row(fit: FittedModel | Failure) -> Row:
-        stub = f"{fit.name}, {fit.k} profile" + ("s" if fit.k > 1 else "")
+        stub = join(
+            [fit.name if model_names(results) else "", counted(fit.k, "cluster", words=False)], ", "
+        )
         if isinstance(fit, Failure):
             return Row([stub, "Failed", *[""] * (len(headings) - 2)])
         test = tests.get(fit.k) if chosen and fit.name == chosen.name else None
@@ -41,7 +53,7 @@ def model_fit(results: Results) -> Table:
             *map(statistic, (fit.aic, fit.bic, fit.sabic)),
             "" if math.isnan(fit.entropy) else bounded(fit.entropy),
             count(fit.smallest_n),
-            statistic(test.statistic) if test else "",
+            f"{fit.n_reaching:,} of {fit.n_starts:,}" if fit.k > 1 else "",
             p_value(test.p, at_floor=test.at_floor) if test else "",
         ]
         return Row(cells[: len(headings)], highlight=fit is chosen)
@@ -53,21 +65,22 @@ def model_fit(results: Results) -> Table:
         if (failed := [each for each in failures if each.reason == reason])
     ]
     unfitted = [
-        f"{test.n_failed:,} of {test.n_failed + test.n_resamples:,} for {k} profiles"
+        f"{test.n_failed:,} of {test.n_failed + test.n_resamples:,} for {k} clusters"
         for k, test in tests.items()
         if test.n_failed
     ]
     note = join(
         [
             "The reported fit is in bold.",
-            f"{models_key(results)}.",
+            f"{models_key(results)}." if model_names(results) else "",
             say(
                 "*LL* = log-likelihood; AIC = Akaike information criterion; BIC = Bayesian "
                 "information criterion; SABIC = sample-size adjusted BIC. Lower criteria are "
-                "better, and entropy is 1 when every case’s profile is certain."
+                "better, and entropy is 1 when every case’s cluster is certain. Starts at best "
+                "were seen to reach the highest *LL*; those far behind were cut short."
             ),
             say(
-                "BLRT = bootstrap likelihood-ratio test against one profile fewer, from up to "
+                "BLRT = bootstrap likelihood-ratio test against one cluster fewer, from up to "
                 "{resamples}; it stops early once *p* is clearly above .10.",
                 resamples=counted(results.options.resamples, "resample"),
             )
@@ -83,7 +96,7 @@ def model_fit(results: Results) -> Table:
         ]
     )
     rows = [*map(row, results.fit.attempts)]
-    return Table("Fit of the Latent Profile Models", [*map(Column, headings)], rows, note)
+    return Table("Fit of the Latent Cluster Models", [*map(Column, headings)], rows, note)
 
 
 def bic_by_k(results: Results) -> Figure:
@@ -93,38 +106,37 @@ def bic_by_k(results: Results) -> Figure:
     looks = zip(("ink", "gray") * 2, ("solid", "solid", "dashed", "dashed"), strict=True)
     series = [
         Series(model, [bics.get((model, k)) for k in ks], ks, color, line, "dot")  # type: ignore[arg-type]
-        for model, (color, line) in zip(models_to_try(results.options), looks, strict=False)
+        for model, (color, line) in zip(
+            dict.fromkeys(e.name for e in results.fit.attempts), looks, strict=False
+        )
     ]
     if chosen := results.solution.model:
         series.append(reported_point(chosen.k, chosen.bic))
     chart = Chart(
-        series, k_axis(ks, "profiles"), round_axis("BIC", min(bics.values()), max(bics.values()))
+        series, k_axis(ks, "clusters"), round_axis("BIC", min(bics.values()), max(bics.values()))
     )
     note = (
         "Lower is better, and the large dot marks the fit that is reported. Failed fits are gaps."
     )
-    return Figure("BIC by number of profiles", [chart], note)
+    return Figure("BIC by number of clusters", [chart], note)
 
 
 def classification(results: Results) -> Table:
     columns = [Column("Assigned to")]
     columns += [
-        Column(str(each.number), "Average probability of profile") for each in results.clusters
+        Column(str(each.number), "Average probability of cluster") for each in results.clusters
     ]
     rows = [
         Row([cluster_title(cluster), *map(bounded, chances)], cluster=cluster.number)
         for cluster, chances in zip(results.clusters, results.average_probabilities, strict=True)
     ]
-    note = (
-        "Values near 1 on the diagonal mean that cases clearly belong to their own profile. Tests "
-        "on outcomes treat each assignment as certain, which tends to understate differences."
-    )
+    note = "Values near 1 on the diagonal mean that cases clearly belong to their own cluster."
     return Table("How sure the assignments are", columns, rows, note)
 
 
 def model_estimates(results: Results) -> Table:
     """The model's shares. Its means and SDs are the clusters' own, which other tables give."""
-    columns = [Column("Profile"), Column("Share by the model")]
+    columns = [Column("Cluster"), Column("Share by the model")]
     columns += [Column(each, "Assigned cases") for each in (say("*n*"), "Share")]
     rows = [
         Row(
@@ -136,8 +148,8 @@ def model_estimates(results: Results) -> Table:
         )
     ]
     note = (
-        "The means, spreads, profile chart and names are from the model’s estimates, in which each "
-        "case counts toward every profile by its probability. Sizes and checks are those of the "
-        "cases assigned to each profile."
+        "The descriptions, charts and names are from the model’s estimates, in which each "
+        "case counts toward every cluster by its probability. Sizes and checks are those of the "
+        "cases assigned to each cluster."
     )
-    return Table("The profiles’ shares", columns, rows, note)
+    return Table("The clusters’ shares", columns, rows, note)

@@ -126,6 +126,8 @@ def _prepare(results: Results, reading: ScriptData) -> Iterator[str]:
             yield f"x${each.name}[rowSums(!is.na(items)) < {each.fewest}] <- NA"
     if reading.averages:
         yield from _call("x <- x[c(", map(_string, reading.variables), ")]")
+    for step in dataset.scoring.rules:
+        yield from step.in_r(list(reading.variables), results.setting)
     if takes_gaps:
         fewest = fewest_answers(dataset.min_answered, len(reading.variables))
         yield f"x <- x[rowSums(!is.na(x)) >= {fewest}, , drop = FALSE]"

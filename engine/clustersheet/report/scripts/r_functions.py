@@ -101,3 +101,31 @@ carry_on <- function(z, varying, correlated) {
     if (loglik - before < 1e-8) return(list(z = z, loglik = loglik))
   }
 }""".splitlines()
+
+
+Z_SCORES_OF_NUMBERS = """\
+x[] <- lapply(x, function(v) if (is.factor(v)) v else {
+  v <- v - weighted.mean(v, w, na.rm = TRUE)
+  v / sqrt(weighted.mean(v^2, w, na.rm = TRUE) / (1 - 1 / sum(!is.na(v))))
+})""".splitlines()
+
+CLASSES_EM = """\
+# EM from a random start, with a table for each factor and a normal curve for each number.
+one_start <- function(k) {
+  z <- matrix(rexp(nrow(x) * k)^4, ncol = k); z <- z / rowSums(z); loglik <- -Inf
+  repeat {
+    shares <- z * w
+    logs <- matrix(log(colSums(shares) / sum(w)), nrow(x), k, byrow = TRUE)
+    for (v in x) {
+      has <- !is.na(v); s <- shares[has, , drop = FALSE]; s <- t(t(s) / colSums(s))
+      logs[has, ] <- logs[has, ] + if (is.factor(v)) log(rowsum(s, v[has]))[v[has], ] else {
+        gaps <- outer(v[has], colSums(s * v[has]), '-')
+        t(dnorm(t(gaps), 0, sqrt(colSums(s * gaps^2)), log = TRUE))
+      }
+    }
+    top <- apply(logs, 1, max); z <- exp(logs - top)
+    before <- loglik; loglik <- sum(w * (top + log(rowSums(z)))); z <- z / rowSums(z)
+    if (!is.finite(loglik)) return(list(loglik = -Inf))
+    if (loglik - before < 1e-7) return(list(z = z, loglik = loglik))
+  }
+}""".splitlines()

@@ -52,7 +52,7 @@ class ScriptData:
     def of(cls, dataset: Dataset) -> ScriptData:
         table = dataset.table
         inputs = [_input(table, *each) for each in zip(dataset.inputs, dataset.read.T, strict=True)]
-        names = {each.variable: each.name for each in inputs}
+        names = {each.variable.column: each.name for each in inputs}
         averages = []
         for number, scale in enumerate(dataset.scales, 1):
             items = [inputs[place].name for place in scale.places]
@@ -61,9 +61,12 @@ class ScriptData:
                 for item, is_reversed in zip(items, scale.is_reversed, strict=True)
             ]
             averages.append(Average(f"scale{number}", scale.name, items, terms, scale.fewest_items))
-            names[scale.as_variable(dataset.inputs)] = averages[-1].name
+            names[scale.as_variable(dataset.inputs).column] = averages[-1].name
         return cls(
-            inputs, averages, {names[each]: each for each in dataset.variables}, _runs(dataset)
+            inputs,
+            averages,
+            {names[each.column]: each for each in dataset.variables},
+            _runs(dataset),
         )
 
     def of_kind(self, kind: str) -> list[str]:

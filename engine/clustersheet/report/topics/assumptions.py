@@ -160,7 +160,10 @@ def _groups(results: Results) -> Finding:
         "Most methods, and the silhouette, favor round groups of like size and spread.",
         doubts,
         found,
-        "Look at the variables in pairs on Profiles, and try fewer clusters or the method lpa.",
+        "Go by the model’s fit and entropy, or try fewer clusters."
+        if results.family.is_model
+        else "Look at the variables in pairs on Profiles, and try fewer clusters or the "
+        "method lpa.",
         say(
             "The silhouette favors compact clusters of like size and spread, but {doubts}.",
             doubts=series(stated),

@@ -6,6 +6,7 @@ from clustersheet.document.text import Text, counted, join, mention, say, series
 from clustersheet.report.contribution import Contribution, Passage
 from clustersheet.report.families.words import words_for
 from clustersheet.report.judgement import height
+from clustersheet.report.names import wald_chi2
 
 
 def _one_line(results: Results) -> Text:
@@ -66,12 +67,21 @@ def _one_line(results: Results) -> Text:
     parts += [
         say("{label} η² = {eta2}", label=mention(each.variable.label), eta2=bounded(each.eta2))
         for each in results.numeric_outcomes
-        if each.anova
+        if each.anova and not model
     ]
     parts += [
         say("{label} *V* = {v}", label=mention(each.variable.label), v=bounded(each.test.cramers_v))
         for each in results.categorical_outcomes
-        if each.test
+        if each.test and not model
+    ]
+    parts += [
+        say(
+            "{label} Wald {test}",
+            label=mention(each.variable.label),
+            test=wald_chi2(each.corrected.wald),
+        )
+        for each in results.outcomes
+        if each.corrected and each.corrected.wald
     ]
     if split := results.replication.split:
         parts.append(say("split-half agreement {share}", share=percent(split.share)))

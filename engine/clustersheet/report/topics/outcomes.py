@@ -40,10 +40,15 @@ from clustersheet.report.outcome_tables import (
     cluster_checks,
     pairwise_table,
 )
+from clustersheet.report.topics import corrected_outcomes
 
 MOST_OUTCOMES = 3  # given a row each, so that the summary fits one screen
 CIRCULAR = "Circular"
-MOST_PAIRS = 6  # that are spelled out
+MOST_PAIRS = corrected_outcomes.MOST_PAIRS
+NO_CHECK = (
+    "Because the scores that were clustered predict this variable so closely, it is not an "
+    "independent check."
+)
 
 
 def _untested_reason(outcome: NumericOutcome | CategoricalOutcome) -> str:
@@ -179,11 +184,7 @@ def _prediction(results: Results, outcome: NumericOutcome) -> Text:
         both=bounded(prediction.r2_both),
         test=f_test(prediction.added),
     )
-    circular = (
-        "Because the scores that were clustered predict this variable so closely, it is not an "
-        "independent check."
-    )
-    return join([added, circular if is_nearly_circular(results, outcome) else ""])
+    return join([added, NO_CHECK if is_nearly_circular(results, outcome) else ""])
 
 
 def _categorical_sentences(outcome: CategoricalOutcome, *, with_table: bool) -> Text:
@@ -207,6 +208,8 @@ def _categorical_sentences(outcome: CategoricalOutcome, *, with_table: bool) -> 
 
 
 def _method_sentences(results: Results) -> Text:
+    if results.family.is_model:
+        return corrected_outcomes.method_sentences(results)
     numeric = [each for each in results.numeric_outcomes if each.anova]
     categorical = [each for each in results.categorical_outcomes if each.test]
     tests, is_weighted = [], results.sample.weights is not None
@@ -270,6 +273,8 @@ def _answer(results: Results, outcome: OutcomeResult) -> Answer:
     question = say("Do they differ on {label}?", label=mention(outcome.variable.label))
     if isinstance(outcome, NumericOutcome) and is_nearly_circular(results, outcome):
         return question, CIRCULAR, "It almost repeats the clustered scores, so it is no check."
+    if results.family.is_model:
+        return question, *corrected_outcomes.answer(outcome)
     if isinstance(outcome, NumericOutcome) and outcome.anova:
         verdict = differs(outcome)
         reason = say(
@@ -310,16 +315,26 @@ def _answers(results: Results) -> list[Answer]:
     ]
 
 
+def _paragraph(results: Results, outcome: OutcomeResult) -> Text:
+    if results.family.is_model:
+        is_circular = isinstance(outcome, NumericOutcome) and is_nearly_circular(results, outcome)
+        return join(
+            [corrected_outcomes.sentences(results, outcome), NO_CHECK if is_circular else ""]
+        )
+    if isinstance(outcome, NumericOutcome):
+        return _numeric_sentences(results, outcome)
+    return _categorical_sentences(outcome, with_table=True)
+
+
 def _paragraphs(results: Results) -> list[Text]:
-    return [
-        _numeric_sentences(results, each)
-        if isinstance(each, NumericOutcome)
-        else _categorical_sentences(each, with_table=True)
-        for each in results.outcomes
-    ]
+    return [_paragraph(results, each) for each in results.outcomes]
 
 
 def _tables(results: Results) -> Iterator[Exhibit[Table]]:
+    if results.family.is_model:
+        for table in corrected_outcomes.estimates_table(results):
+            yield Exhibit(table, "compares the clusters on the outcomes")
+        return
     yield Exhibit(cluster_checks(results), "reports checks on each cluster")
     for outcome in results.categorical_outcomes:
         if outcome.test:
@@ -329,6 +344,11 @@ def _tables(results: Results) -> Iterator[Exhibit[Table]]:
 def _blocks(results: Results) -> Iterator[Block]:
     if results.outcomes:
         yield Heading("On variables that were not clustered")
+    if results.family.is_model:
+        yield from corrected_outcomes.estimates_table(results)
+        yield from corrected_outcomes.pairs_table(results)
+        yield from map(Paragraph, _paragraphs(results))
+        return
     if results.numeric_outcomes:
         yield replace(cluster_checks(results), title="Means by cluster")
     yield from [*anova_tables(results), *pairwise_table(results)]
@@ -339,13 +359,14 @@ def _blocks(results: Results) -> Iterator[Block]:
 
 
 def _cautions(results: Results) -> Iterator[Caution]:
+    yield from corrected_outcomes.cautions(results)
     for outcome in results.numeric_outcomes:
         if is_nearly_circular(results, outcome):
             yield Caution(
                 "nearly-circular",
                 f"The clustering variables predict {outcome.variable.label} almost perfectly, so "
                 "its differences between clusters are no independent check.",
-                _numeric_sentences(results, outcome) if results.k > 1 else "",  # else no test
+                _paragraph(results, outcome) if results.k > 1 else "",  # else no test
             )
     for label, source in results.possible_copies.items():
         yield Caution(

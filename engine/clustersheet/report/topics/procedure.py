@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from clustersheet.analysis import Results
 from clustersheet.document.numbers import count
 from clustersheet.document.references import cite
 from clustersheet.document.text import Text, counted, join, say
+from clustersheet.methods.mixtures.identification import FEWEST_INDICATORS
+from clustersheet.options import EUCLIDEAN
 from clustersheet.report.contribution import Caution, Contribution, Passage
 from clustersheet.report.families.words import words_for
 from clustersheet.report.names import distance_name, numbers_tried
@@ -18,7 +22,7 @@ BY_PAIRS = "The distance between two cases was taken over the variables that bot
 
 
 def starts_sentence(results: Results) -> Text:
-    reached, n_starts = results.solution.n_reaching, results.method.n_starts
+    reached, n_starts = results.solution.n_reaching, results.n_starts
     if reached is None or n_starts == 1 or results.k == 1:
         return Text()
     # Most of a model's starts are cut short, and more of them might have got there.
@@ -58,13 +62,25 @@ def _cautions(results: Results) -> Iterator[Caution]:
                 most=counted(most, "cluster"),
             ),
         )
-    if results.solution.n_reaching == 1 < results.method.n_starts and results.k > 1:
+    if results.solution.n_reaching == 1 < results.n_starts and results.k > 1:
         yield Caution(
             "lone-best-start",
-            f"The best solution was seen in only one of the {results.method.n_starts:,} starts, so "
+            f"The best solution was seen in only one of the {results.n_starts:,} starts, so "
             "a better one may exist. Run again with more Random starts (--starts).",
             starts_sentence(results),
         )
+    if _is_mostly_yes_or_no(results) and results.options.distance in EUCLIDEAN:
+        advice = (
+            "These are mostly yes-or-no items, for which means and straight-line distances are "
+            "crude. The method lca suits them (--method lca)."
+        )
+        yield Caution("yes-or-no", advice, statement="")
+
+
+def _is_mostly_yes_or_no(results: Results) -> bool:
+    columns = results.points.values.T
+    n_two_valued = sum(len(np.unique(each[~np.isnan(each)])) == 2 for each in columns)
+    return len(columns) >= FEWEST_INDICATORS and 2 * n_two_valued > len(columns)
 
 
 CONTRIBUTION = Contribution(

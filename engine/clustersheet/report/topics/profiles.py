@@ -38,7 +38,8 @@ def _paragraphs(results: Results) -> list[Text]:
         marked=_MARKED,
     )
     if any(feature.is_share for feature in results.features):
-        lead = join([lead, "For a category, that mean is the percentage of cases in it."])
+        what = "its probability" if results.family.is_model else "the percentage of cases in it"
+        lead = join([lead, f"For a category, that mean is {what}."])
     automatic = " ".join(each.name.lower() for each in results.groups if not each.typed_name)
     grades = [
         say("“{word}” means at least {size} *SD*", word=word, size=Number(size, "decimal", places))
@@ -83,7 +84,7 @@ def _medoids(results: Results) -> Text:
 
 
 def _profile(results: Results, cluster: Cluster) -> Text:
-    telling = without_echoes(cluster.z, results.features)
+    telling = without_echoes(np.nan_to_num(cluster.z), results.features)
     marked = marked_variables(telling, results.sample.feature_ranks)
 
     def trait(at: int) -> Text:
@@ -111,6 +112,7 @@ def _profile(results: Results, cluster: Cluster) -> Text:
     if not sides:
         near = "within {marked} *SD* of the sample mean on {what}"
         what = trait(0) if len(cluster.z) == 1 else "every variable"
+        what = "every variable that its cases had" if np.isnan(cluster.z).any() else what
         sides = [say(near, marked=_MARKED, what=what)]
     return say(
         "Cluster {number} (“{name}”; *n* = {size}, {share}{weighted}) was {profile}.",
@@ -132,7 +134,9 @@ def sizes_and_centers(results: Results) -> Table:
         (M, say("Mean (*M*)"), numbers),
         (MDN, say("Median (*Mdn*)"), results.sample.skewed),
         (Z, say("Standardized mean (*z*)"), numbers),
-        ("Share", "Share of the cases", shares),
+        ("Probability", "Item-response probability", shares)
+        if results.family.is_model
+        else ("Share", "Share of the cases", shares),
     ]
 
     sample, is_weighted = results.sample, results.sample.weights is not None
@@ -202,7 +206,9 @@ def sizes_and_centers(results: Results) -> Table:
         else "",
     ]
     modeled = say(
-        "The clusters’ means are the model’s estimates, and *n* counts the cases assigned to each."
+        "The clusters’ {what} are the model’s estimates, and *n* counts the cases assigned to "
+        "each.",
+        what=join(["means" if numbers else "", "probabilities" if shares else ""], " and "),
     )
     note = join([origin, modeled if results.solution.model else "", *remarks, legend])
     return Table("Cluster Sizes and " + ("Profiles" if shares else "Centers"), columns, rows, note)
@@ -235,10 +241,15 @@ def _detail_tables(results: Results) -> list[Table]:
         "There are no tests here on purpose: the clusters were built to differ on these "
         "variables, so a significant difference would mean nothing."
     )
+    if results.sample.is_reshaped:
+        note += " Only the z scores are after transforming or centering."
+    if results.sample.weights is not None:
+        note += " All but the counts are weighted."
     kinds: list[tuple[str, tuple[Piece, ...], list[Row]]] = [
         ("Means and spreads", (M, SD, Z), means),
         ("Medians of the skewed variables", (MDN,), medians),
-        ("Cases in each category", (N, "Share"), shares),
+        # A model's own table has its probabilities.
+        ("Cases in each category", (N, "Share"), [] if results.family.is_model else shares),
     ]
     return [
         Table(
@@ -283,8 +294,10 @@ def _tables(results: Results) -> list[Exhibit[Table]]:
 
 def _figures(results: Results) -> Iterator[Exhibit[Figure]]:
     for figure in profile_charts(results):
-        has_shares = figure.charts[0].y.numbers == "percent"
-        what = "shares of the categories" if has_shares else "standardized means"
+        what = {
+            "percent": "shares of the categories",
+            "bounded": "item-response probabilities",
+        }.get(figure.charts[0].y.numbers, "standardized means")
         yield Exhibit(for_paper(figure, results), f"the clusters’ {what}")
 
 

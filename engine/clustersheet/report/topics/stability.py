@@ -42,8 +42,9 @@ def _method_sentences(results: Results) -> Text:
                 "scaling{left}.",
                 n=count(second.agreement.n),
                 left=say(
-                    ", after leaving out {n} that could not be placed{far}",
+                    ", after leaving out {n} that could not be placed{weightless}{far}",
                     n=spelled(second.n_dropped),
+                    weightless=" or had a weight of 0" if results.dataset.weights else "",
                     far=" or were outliers in it" if results.options.drop_outliers else "",
                 )
                 if second.n_dropped

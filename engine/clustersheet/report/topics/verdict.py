@@ -103,6 +103,8 @@ def observed_name(results: Results) -> str:
 def why_untested(results: Results) -> str:
     if results.stray_clusters:
         return "stray cases took a cluster of their own"
+    if not results.method.has_baselines:
+        return "this method has no test that could tell groups from degrees of one trait"
     if results.evidence.is_only_shuffled:
         return "only shuffled data could be compared, and related variables alone can beat those"
     if not is_calibrated(results.method):

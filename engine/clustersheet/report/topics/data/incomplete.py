@@ -2,13 +2,25 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from clustersheet.analysis import Results
+from clustersheet.analysis.stray_cases import SMALL_CLUSTER
 from clustersheet.document.numbers import bounded, count, percent
-from clustersheet.document.text import Piece, counted, join, say, spelled
+from clustersheet.document.text import Piece, Text, counted, join, mention, say, series, spelled
 from clustersheet.prepare.pipeline import fewest_answers
 from clustersheet.report import judgement
-from clustersheet.report.contribution import NOT_TESTED, Answer, Contribution, Doubt, Passage
+from clustersheet.report.contribution import (
+    NOT_TESTED,
+    Answer,
+    Caution,
+    Contribution,
+    Doubt,
+    Passage,
+)
 from clustersheet.report.families.words import words_for
+
+MOST_NAMED = 3
 
 
 def _method_sentences(results: Results) -> Piece:
@@ -43,9 +55,7 @@ def _results_sentence(results: Results) -> Piece:
     if (alone := results.complete_only) is None:
         return ""
     if alone.ari is None:
-        return say(
-            "The complete cases (*n* = {n}) were too few to cluster alone.", n=count(alone.n)
-        )
+        return say("The complete cases (*n* = {n}) could not be clustered alone.", n=count(alone.n))
     likeness = {"good": "much the same", "moderate": "only partly the same", "poor": "different"}
     return say(
         "The {n} complete cases alone gave {likeness} clusters (adjusted Rand index = {ari}).",
@@ -58,7 +68,7 @@ def _results_sentence(results: Results) -> Piece:
 def _answers(results: Results) -> Iterator[Answer]:
     question = "Do the complete cases alone give them?"
     if (alone := results.complete_only) and alone.ari is None:
-        yield question, NOT_TESTED, say("Too few are complete: {n}.", n=count(alone.n))
+        yield question, NOT_TESTED, _results_sentence(results)
     elif alone and alone.ari is not None:
         answer = {"good": "Yes", "moderate": "Partly", "poor": "No"}[judgement.grade(alone.ari)]
         reason = say(
@@ -75,9 +85,40 @@ def _doubts(results: Results) -> Iterator[Doubt]:
         )
 
 
+def _thin_means(results: Results) -> list[Text]:
+    """The means that rest on few cases, and on under half of their cluster."""
+    labels, answered = results.cases.labels, ~np.isnan(results.sample.raw)
+    return [
+        say(
+            "{label} in Cluster {number} ({n} of {size})",
+            label=mention(label),
+            number=count(cluster.number),
+            n=count(n),
+            size=count(cluster.size),
+        )
+        for cluster in results.clusters
+        for label, n in zip(
+            results.variable_labels, answered[labels == cluster.number - 1].sum(axis=0), strict=True
+        )
+        if n < min(SMALL_CLUSTER, cluster.size / 2)
+    ]
+
+
+def _cautions(results: Results) -> Iterator[Caution]:
+    if results.points.has_gaps and (thin := _thin_means(results)):
+        rest = [counted(len(thin) - MOST_NAMED, "other")] if len(thin) > MOST_NAMED else []
+        said = say(
+            "Few cases had a value on {places}, so the clusters are poorly known there.",
+            places=series(thin[:MOST_NAMED] + rest),
+        )
+        yield Caution("few-answers", str(said), said)
+
+
 # It speaks twice: of the cases with the sample, and of their effect among the checks.
 CONTRIBUTION = Contribution(
-    needs_clusters=False, text={Passage.SCOPE: _scope, Passage.HOW_CLUSTERED: _method_sentences}
+    needs_clusters=False,
+    cautions=_cautions,
+    text={Passage.SCOPE: _scope, Passage.HOW_CLUSTERED: _method_sentences},
 )
 AS_A_CHECK = Contribution(
     answers=_answers, doubts=_doubts, text={Passage.STABILITY: _results_sentence}

@@ -83,6 +83,14 @@ def _by_coding(results: Results) -> dict[Coding, list[Variable]]:
 
 
 def _coding_sentences(results: Results) -> Text:
+    categories = {
+        each.column for each in results.dataset.variables if each.kind in ("binary", "ordered")
+    }
+    scored = {
+        coding: own
+        for coding, variables in _by_coding(results).items()
+        if (own := [each for each in variables if each.column not in categories])
+    }
     return join(
         say(
             "Answers on {which} were scored from {low} (“{lowest}”) to {high} (“{highest}”).",
@@ -94,7 +102,7 @@ def _coding_sentences(results: Results) -> Text:
             high=plain_number(coding[-1][1]),
             highest=coding[-1][0],
         )
-        for coding, variables in _by_coding(results).items()
+        for coding, variables in scored.items()
     )
 
 
@@ -123,9 +131,9 @@ def _is_idle(order: Order, results: Results) -> bool:
     """Whether an order of levels fits no clustering variable and no outcome."""
     dataset = results.dataset
     scored = [tuple(text for text, _ in each.coding) for each in dataset.worded_columns]
-    return order.levels not in [*scored, *(each.levels for each in dataset.variables)] and not any(
+    return order.levels not in [*scored, *(each.levels for each in dataset.inputs)] and not any(
         isinstance(each.values, Categories) and covers(order, each.values.levels)
-        for each in dataset.outcomes
+        for each in (*dataset.outcomes, *dataset.predictors)
     )
 
 

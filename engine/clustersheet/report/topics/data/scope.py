@@ -158,7 +158,7 @@ def _doubts(results: Results) -> Iterator[Doubt]:
 
 def _missing_values(results: Results) -> Table:
     dataset = results.dataset
-    gaps = dataset.times @ np.isnan(dataset.read)
+    gaps = (dataset.times * ~dataset.has_zero_weight) @ np.isnan(dataset.read)
     tallies = [
         *zip((capitalized(each.label) for each in dataset.inputs), gaps, strict=True),
         (

@@ -7,9 +7,9 @@ import numpy as np
 from clustersheet.analysis import Results
 from clustersheet.document.numbers import count
 from clustersheet.document.references import cite
-from clustersheet.document.text import Piece, Text, counted, join, mention, say, series
+from clustersheet.document.text import Piece, Text, counted, join, mention, say
 from clustersheet.report.contribution import Caution, Contribution, Doubt, Passage
-from clustersheet.report.names import listed_runs
+from clustersheet.report.names import listed_runs, numbered_clusters
 from clustersheet.stats.survey import effective_n
 
 FEWEST_EFFECTIVE = 10  # cases in a cluster
@@ -62,8 +62,9 @@ def _cautions(results: Results) -> Iterator[Caution]:
     if thin := _thinned(results):
         yield Caution(
             "uneven-weights",
-            f"A few heavy weights leave {_clusters(thin)} an effective n under {FEWEST_EFFECTIVE}, "
-            "so means are imprecise and tests can be significant by chance. Trim the weights.",
+            f"A few heavy weights leave {numbered_clusters(thin)} an effective n under "
+            f"{FEWEST_EFFECTIVE}, so means are imprecise and tests can be significant by chance. "
+            "Trim the weights.",
             _thinned_sentence(thin),
         )
 
@@ -80,15 +81,11 @@ def _thinned(results: Results) -> list[int]:
     ]
 
 
-def _clusters(numbers: list[int]) -> Text:
-    return join(["Clusters" if len(numbers) > 1 else "Cluster", series([*map(count, numbers)])])
-
-
 def _thinned_sentence(numbers: list[int]) -> Text:
     return say(
         "A few heavy weights left {which} with an effective *n* under {least}, which is too few to "
         "trust means or tests.",
-        which=_clusters(numbers),
+        which=numbered_clusters(numbers),
         least=count(FEWEST_EFFECTIVE),
     )
 

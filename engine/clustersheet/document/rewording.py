@@ -1,0 +1,58 @@
+"""Calling clusters by a method's own noun, such as "class", in text that was written for any."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+from clustersheet.document.blocks import Code
+from clustersheet.document.numbers import Number
+from clustersheet.document.text import Span, plural
+
+
+class Rewording:
+    """It changes our own words in any text or block, and never the users'."""
+
+    def __init__(self, noun: str, users_texts: Iterable[str]) -> None:
+        self._is_idle = noun == "cluster"
+        self._words = {
+            "cluster analysis": f"latent {noun} analysis",
+            "cluster profiles": f"{noun} means",
+            "a clustering variable": "an indicator",
+            "clustering variables": "indicators",
+            "clustering variable": "indicator",
+            "clustering": "classification",
+            "clustered": "classified",
+            "clusters": plural(noun),
+            "cluster": noun,
+        }
+        ours = rf"\b(?P<ours>{'|'.join(self._words)})\b"
+        alike = {t for t in (() if self._is_idle else users_texts) if "cluster" in t.lower()}
+        theirs = sorted(alike, key=len, reverse=True)
+        self._in_our_text = re.compile(ours, re.IGNORECASE)
+        self._in_any_text = re.compile("|".join([*map(re.escape, theirs), ours]), re.IGNORECASE)
+
+    def __call__[Part](self, part: Part) -> Part:
+        return part if self._is_idle else self._reworded(part)
+
+    def _reworded(self, part: Any) -> Any:
+        if isinstance(part, str):
+            return self._in_any_text.sub(self._replacement, part)
+        if isinstance(part, Span):
+            pattern = self._in_our_text if part.is_ours else self._in_any_text
+            return replace(part, text=pattern.sub(self._replacement, part.text))
+        if isinstance(part, list | tuple):
+            return type(part)(map(self._reworded, part))
+        if is_dataclass(part) and not isinstance(part, type | Number | Code):
+            return replace(
+                part, **{f.name: self._reworded(getattr(part, f.name)) for f in fields(part)}
+            )
+        return part
+
+    def _replacement(self, match: re.Match[str]) -> str:
+        if not (old := match["ours"]):
+            return match[0]
+        new = self._words[old.lower()]
+        if " " in old and old.istitle():
+            return new.title()
+        return new.capitalize() if old[0].isupper() else new
