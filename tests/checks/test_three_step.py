@@ -222,7 +222,7 @@ def test_separation_gets_a_message_and_leaves_the_finite_odds_ratios(options):
             None,
         )
         assert 0.2 < second["odds_ratio"] < 5
-        assert f"no finite estimate, because {name} separated" in found.text
+        assert f"no usable estimate, because {name} separated" in found.text
 
 
 def test_predictors_that_add_nothing_or_cannot_be_used_are_named():
@@ -256,3 +256,64 @@ def test_setup_repeats_them_and_verify_notices_an_edited_predictor(tmp_path):
     book["Data"]["I5"] = 77
     book.save(out)
     assert main(["verify", str(out)]) == 1
+
+
+@pytest.mark.parametrize("shares", [(0.5, 0, 1), (0, 1, 1), (0, 0, 1)])
+def test_classes_with_one_answer_throughout_differ_most(shares):
+    labels = np.repeat([0, 1, 2], 60)
+    is_yes = np.tile(np.arange(60) / 60, 3) < np.array(shares)[labels]
+    found = bch(np.column_stack([~is_yes, is_yes]) * 1.0, labels, np.eye(3))
+    pearson = stats.chi2_contingency(pd.crosstab(labels, is_yes))
+    assert found.wald.df == 2
+    assert found.wald.is_floored
+    assert pearson.statistic <= found.wald.chi2 < 1e5
+    differing = {(each.first, each.second) for each in found.pairs if each.p < 0.001}
+    assert differing == {(a, b) for b in range(3) for a in range(b) if shares[a] != shares[b]}
+
+
+@pytest.mark.parametrize("seed", [3, 5, 6])
+def test_a_class_that_skipped_an_outcome_gets_no_mean(seed):
+    items, classes = class_answers(4)
+    y = np.where(classes == 2, np.nan, np.random.default_rng(seed).integers(1, 8, 400))
+    means = analyze(items.assign(y=y), outcomes="y", **LCA).to_dict()["outcomes"]["y"]["bch"][
+        "means"
+    ]
+    assert means.count(None) == 1
+    assert all(3 < each < 5 for each in means if each)
+
+
+def test_no_odds_ratio_is_absurd():
+    near = (CLASSES + np.random.default_rng(1).normal(0, 0.25, 500)).round(2)
+    for column, said in ((near, "completely or nearly"), (FRAME.age / 1e5, "per 0.0001,")):
+        text = analyze(ITEMS.assign(x=column), predictors="x", **LCA).text
+        assert said in text
+        assert "E+" not in text
+        assert "—" not in text
+
+
+def test_the_reference_is_no_rare_category_and_a_tick_is_compared_with_its_absence():
+    region = np.where(np.arange(500) == 7, "Abroad", FRAME.kind.str.upper() + "z")
+    frame = ITEMS.assign(region=region, t=np.where(FRAME.y > 1, "x", None))
+    found = analyze(frame, predictors="region,t", k=3).to_dict()["predictors"]
+    assert [*found] == ["region: Abroad", "region: Bz", "region: Cz", "t: x"]
+    assert all(each["odds_ratio"] for each in found["region: Bz"])
+
+
+def test_a_count_that_is_zero_in_one_class_is_named_with_its_remedy():
+    frame = ITEMS.assign(v6=np.where(CLASSES == 0, 0, np.random.default_rng(1).poisson(6, 500)))
+    with pytest.raises(DataError, match=r'one value of "v6".*--ordinal'):
+        analyze(frame, method="lca", k_range=(1, 4))
+    assert analyze(frame, ordinal="v6", method="lca", k_range=(1, 3)).k > 1
+
+
+def test_a_second_sample_in_another_coding_is_refused():
+    second = class_answers(5)[0]
+    with pytest.raises(DataError, match=r'second sample.*"v3"'):
+        analyze(ITEMS, second_sample=second.assign(v3=second.v3 + 1), **LCA)
+
+
+def test_a_users_word_cluster_leaves_ours_to_be_reworded():
+    text = analyze(ITEMS.assign(cluster=FRAME.y), outcomes="cluster", **LCA).text
+    assert "significantly on cluster," in text
+    assert "clusters " not in text
+    assert "clustered" not in text

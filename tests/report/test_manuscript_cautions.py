@@ -41,6 +41,12 @@ def classes(clarity, **more):
     return analyze(frame, method="lca", k=3, k_range=(3, 3), outcomes="y")
 
 
+def with_a_class_of_zeros():
+    items, true = class_answers(n=500)
+    amounts = np.random.default_rng(0).normal(0, 3, 500).round(2) * (true != 2)
+    return analyze(items.assign(v6=amounts), method="lca", k=2, k_range=(2, 3))
+
+
 KINDS = {
     "stray-rows": (lambda: analyze(GROUPS.replace(GROUPS.v0[3], 4000)), "was not a group"),
     "skipped-rows": (lambda: with_table(skipped=(96, 97)), "skipped two rows that held no case"),
@@ -89,13 +95,14 @@ KINDS = {
     ),
     "separation": (
         lambda: analyze(GROUPS.assign(x=np.r_[NOISE[:40] > 0, [0] * 55]), predictors="x"),
-        "no finite estimate",
+        "no usable estimate",
     ),
     "boundary": (lambda: classes(0.95, v6=lambda f: f.v0 * f.v2), "at the boundary of 0 or 1"),
     "local-dependence": (
         lambda: classes(0.95, v6=COINS, v7=COINS),
         "still related within the classes",
     ),
+    "tied-indicator": (with_a_class_of_zeros, "one class more could not be fitted"),
     "low-entropy": (lambda: classes(0.72), "With an entropy below .70"),
 }
 ADVICE_ON_OPTIONS = {"yes-or-no", "unused-names", "unused-levels"}

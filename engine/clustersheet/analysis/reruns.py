@@ -10,14 +10,14 @@ from clustersheet.analysis.stray_cases import SMALL_CLUSTER
 from clustersheet.arrays import Floats, Ints, evenly_spaced
 from clustersheet.checks.choose_k import ks_to_compare
 from clustersheet.checks.replication import solve, transfer
-from clustersheet.errors import DataError
+from clustersheet.errors import DataError, quoted
 from clustersheet.methods import Method
 from clustersheet.options import Options
 from clustersheet.prepare.dataset import MOST_CASES, Dataset
 from clustersheet.prepare.new_cases import read_new_cases
 from clustersheet.prepare.pipeline import Setting
 from clustersheet.prepare.points import collapse
-from clustersheet.prepare.sample import prepare_dataset
+from clustersheet.prepare.sample import Sample, prepare_dataset
 from clustersheet.prepare.steps.transforms import chosen_transforms, suited_transform
 from clustersheet.prepare.weights import read_weights, times_each_row, weighted_cases
 from clustersheet.reading.table import DataTable
@@ -29,6 +29,8 @@ from clustersheet.stats.moments import skewness
 
 MOST_RERUN = 5_000  # cases, in a rerun that only decides on a caution
 TAIL_SKEWNESS, TAIL_SHARE, TAIL_SDS, OTHER_CLUSTERS = 2, 0.25, 1.5, 0.65  # the last is a Rand index
+
+MOST_NEW_ANSWERS = 0.2  # the share of a second sample that may have answers unknown to the first
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,18 @@ def rerun_without_outliers(
     return WithoutOutliers(Agreement.of(counts), shift, chosen_k)
 
 
+def _refuse_other_answers(sample: Sample, values: Floats, scaled: Floats) -> None:
+    """Stop where so many answers are new that the second sample must be coded otherwise."""
+    is_new = np.isinf(scaled)[:, sample.column_ranks]
+    for variable, own, flags in zip(sample.dataset.variables, values.T, is_new.T, strict=True):
+        if flags.sum() > MOST_NEW_ANSWERS * (~np.isnan(own)).sum():
+            raise DataError(
+                f"In the second sample, {flags.sum():,} cases have a value of "
+                f"{quoted(variable.name)} that the first sample's coding does not allow. Code it "
+                "as it is there."
+            )
+
+
 def seek_in_second_sample(
     table: DataTable,
     clustering: Clustering,
@@ -160,6 +174,7 @@ def seek_in_second_sample(
         raise DataError(f"In the second sample: {error}") from None
     placer = method.placer(sample.points, clustering.fit.solutions[k])
     scaled = sample.scale(values)
+    _refuse_other_answers(sample, values, scaled)
     usable = can_place(values, scaled, placer, sample.dataset.min_answered)
     weights = None
     if first := sample.dataset.weights:

@@ -3,17 +3,20 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from scipy import special
 
 from clustersheet.arrays import Floats, Ints
 from clustersheet.prepare.dataset import Outcome
-from clustersheet.reading.values.categories import Categories
+from clustersheet.reading.values.categories import UNTICKED, Categories
 from clustersheet.stats.bch import Z_95
 from clustersheet.stats.multinomial import multinomial
 
 MOST_SLOPES = 600
+FEWEST_IN_REFERENCE = 5
+STEEPEST = math.log(1e6)  # an odds ratio beyond this is separation in all but name
 REDUNDANT = 1e-9  # the share of a predictor's variation that the earlier ones leave
 
 
@@ -24,6 +27,11 @@ class Effect:
     cluster: int  # from 1
     b: float
     se: float
+    step: float = 1  # the change in the predictor that the report gives the odds ratio for
+
+    @property
+    def per_step(self) -> Effect:
+        return Effect(self.cluster, self.b * self.step, self.se * self.step)
 
     @property
     def odds_ratio(self) -> float:
@@ -93,7 +101,9 @@ def predict_membership(
         )
         return Membership(n, {}, problem=f"it would have had {n_slopes:,} slopes, and {limit}")
     columns = dict(
-        pair for both in zip(variables, values[order].T, strict=True) for pair in _columns(*both)
+        pair
+        for both in zip(variables, values[order].T, strict=True)
+        for pair in _columns(*both, labels)
     )
     kept = _independent(columns)
     redundant = tuple(each for each in columns if each not in kept)
@@ -101,21 +111,41 @@ def predict_membership(
         return Membership(n, {}, problem="no predictor varied")
     matrix = np.column_stack([columns[each] for each in kept])
     slopes = multinomial(matrix, labels, np.eye(k) if rates is None else rates, weights)
+    steps = np.array([*map(_step, matrix.T)])
+    is_steep = abs(slopes.b) * steps > STEEPEST
+    bs, ses = np.where(is_steep, np.nan, [slopes.b, slopes.se]).transpose(0, 2, 1).tolist()
     effects = {
-        each: tuple(map(Effect, range(2, k + 1), b.tolist(), se.tolist(), strict=True))
-        for each, b, se in zip(kept, slopes.b.T, slopes.se.T, strict=True)
+        each: tuple(map(Effect, range(2, k + 1), b, se, repeat(step)))
+        for each, b, se, step in zip(kept, bs, ses, steps.tolist(), strict=True)
     }
-    return Membership(n, effects, redundant, tuple(kept[at] for at in slopes.culprits))
+    culprits = sorted({*slopes.culprits, *np.flatnonzero(is_steep.any(axis=0)).tolist()})
+    return Membership(n, effects, redundant, tuple(kept[at] for at in culprits))
 
 
-def _columns(variable: Outcome, values: Floats) -> Iterator[tuple[Predictor, Floats]]:
-    first, *others = np.unique(values).tolist()
-    if not (others and isinstance(variable.values, Categories)):
+def _step(values: Floats) -> float:
+    """One unit, or a power of ten near the SD if the values span much less."""
+    if np.ptp(values) >= 1 and len(np.unique(values)) == 2:
+        return 1
+    return min(1, 10.0 ** round(math.log10(values.std())))
+
+
+def _columns(variable: Outcome, values: Floats, labels: Ints) -> Iterator[tuple[Predictor, Floats]]:
+    codes = np.unique(values).tolist()
+    if len(codes) < 2 or not isinstance(variable.values, Categories):
         yield Predictor(variable), values
         return
-    levels = variable.values.levels
-    for code in others:
-        yield Predictor(variable, levels[int(code)], levels[int(first)]), (values == code) * 1.0
+    levels, k = variable.values.levels, labels.max() + 1
+
+    def unfitness(code: float) -> tuple[bool, bool]:
+        """A reference that some cluster lacks would make every other category's odds infinite."""
+        sizes = np.bincount(labels[values == code], minlength=k)
+        is_too_rare = len(codes) > 2 and (not sizes.all() or sizes.sum() < FEWEST_IN_REFERENCE)
+        return bool(is_too_rare), levels[int(code)] != UNTICKED
+
+    first = min(codes, key=unfitness)
+    for code in codes:
+        if code != first:
+            yield Predictor(variable, levels[int(code)], levels[int(first)]), (values == code) * 1.0
 
 
 def _independent(columns: dict[Predictor, Floats]) -> list[Predictor]:

@@ -28,9 +28,9 @@ class Rewording:
         }
         ours = rf"\b(?P<ours>{'|'.join(self._words)})\b"
         alike = {t for t in (() if self._is_idle else users_texts) if "cluster" in t.lower()}
-        theirs = sorted(alike, key=len, reverse=True)
+        theirs = [rf"(?<!\w){re.escape(t)}(?!\w)" for t in sorted(alike, key=len, reverse=True)]
         self._in_our_text = re.compile(ours, re.IGNORECASE)
-        self._in_any_text = re.compile("|".join([*map(re.escape, theirs), ours]), re.IGNORECASE)
+        self._in_any_text = re.compile("|".join([*theirs, ours]), re.IGNORECASE)
 
     def __call__[Part](self, part: Part) -> Part:
         return part if self._is_idle else self._reworded(part)

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from clustersheet.arrays import Flags, Floats, Ints
 
 Z_95 = float(special.ndtri(0.975))
-NEGLIGIBLE = 1e-10  # a variance, beside the largest that the outcome could give a mean
+CLEAR = 3  # times the noise that wrong assignments put into a class's number of values
+SLIGHT = 1e-3  # in SDs
 WORST_CONDITION = 1e6  # of error rates that can still be undone
 
 
@@ -22,6 +23,7 @@ WORST_CONDITION = 1e6  # of error rates that can still be undone
 class Wald:
     chi2: float
     df: int
+    is_floored: bool = False  # whether it rests on a difference between classes without spread
 
     @property
     def p(self) -> float:
@@ -44,11 +46,7 @@ class Corrected:
     ses: Floats
     wald: Wald | None  # of the hypothesis that all classes are alike
     pairs: tuple[ClassPair, ...]
-
-    @property
-    def is_out_of_bounds(self) -> bool:
-        """Whether some share is below zero by enough to print."""
-        return bool((self.means < -0.0005).any())
+    is_out_of_bounds: bool  # whether some estimate is beyond the values, by enough to print
 
     @property
     def shares(self) -> Floats:
@@ -76,8 +74,11 @@ def bch(
         or np.linalg.cond(rates) > WORST_CONDITION
     ):
         return None
-    parts = np.linalg.inv(rates)[labels].T * (1 if weights is None else weights)
-    known = np.flatnonzero((np.bincount(labels, minlength=k) > 1) & (parts.sum(axis=1) > 0))
+    shares = np.linalg.inv(rates)[labels].T
+    mass = np.ones(len(labels)) if weights is None else weights
+    parts, noise = shares * mass, np.sqrt(((shares**2 - shares) @ mass**2).clip(0))
+    has_values = parts.sum(axis=1) > CLEAR * noise
+    known = np.flatnonzero(has_values & (np.bincount(labels, minlength=k) > 1))
     if len(known) < 2:
         return None
     parts = parts[known] / parts[known].sum(axis=1, keepdims=True)
@@ -90,23 +91,22 @@ def bch(
     )
     covariances, width = influences.T @ influences, columns.shape[1]
 
-    def test(contrasts: Floats, among: Floats) -> Wald | None:
-        matrix = np.kron(contrasts, among)
-        variances, axes = np.linalg.eigh(matrix @ covariances @ matrix.T)
-        has_spread = variances > NEGLIGIBLE / len(z)
-        lengths = (matrix @ means.ravel() @ axes)[has_spread]
-        chi2 = float((lengths**2 / variances[has_spread]).sum())
-        return Wald(chi2, len(lengths)) if len(lengths) else None
-
-    def free_columns(is_among: Flags) -> Floats:
-        """Those that vary among some cases, less one if they are shares that add up to 1."""
-        varying = np.eye(width)[np.ptp(columns[is_among], axis=0) > 0]
-        return np.asarray(varying[1:] if width > 1 else varying)
+    def test(contrasts: Floats, is_among: Flags) -> Wald | None:
+        # The columns that vary among these cases, less one if they are shares that add up to 1.
+        free = np.eye(width)[np.ptp(columns[is_among], axis=0) > 0][int(width > 1) :]
+        if not len(free):
+            return None
+        matrix, differences = np.kron(contrasts, free), contrasts @ parts
+        if_alike = np.kron(differences @ differences.T, np.cov(free @ z[is_among].T, ddof=0))
+        variances, axes = linalg.eigh(matrix @ covariances @ matrix.T, if_alike)
+        # A class with one answer throughout has no variance, though its share is not certain.
+        floor = 1 / is_among.sum()
+        terms = (matrix @ means.ravel() @ axes) ** 2 / variances.clip(floor)
+        return Wald(float(terms.sum()), len(terms), bool(terms[variances < floor].sum() > 1))
 
     pick, tests = np.eye(len(known)), {}
     for one, other in combinations(range(len(known)), 2):
-        among = free_columns(np.isin(labels, known[[one, other]]))
-        if wald := test(pick[[one]] - pick[[other]], among):
+        if wald := test(pick[[one]] - pick[[other]], np.isin(labels, known[[one, other]])):
             tests[int(known[one]), int(known[other])] = wald
     adjusted = holm([each.p for each in tests.values()])
     pairs = tuple(ClassPair(*at, tests[at], p) for at, p in zip(tests, adjusted, strict=True))
@@ -115,9 +115,10 @@ def bch(
         origin + means * unit,
         np.sqrt(covariances.diagonal()).reshape(-1, width) * unit,
     )
-    return Corrected(
-        found, ses, test(pick[1:] - pick[0], free_columns(np.isin(labels, known))), pairs
-    )
+    margin = SLIGHT * unit
+    is_beyond = (found < columns.min(axis=0) - margin) | (found > columns.max(axis=0) + margin)
+    overall = test(pick[1:] - pick[0], np.isin(labels, known))
+    return Corrected(found, ses, overall, pairs, bool(is_beyond.any()))
 
 
 def holm(p_values: list[float]) -> list[float]:

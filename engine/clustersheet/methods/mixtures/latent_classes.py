@@ -1,20 +1,22 @@
 """Latent class analysis as a method."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clustersheet.errors import listed, quoted
 from clustersheet.methods.interface import Fit, Method, Solution
 from clustersheet.methods.mixtures.by_likelihood import ByLikelihood, best_by_bic, why_all_failed
 from clustersheet.methods.mixtures.classes import CodedCases
 from clustersheet.methods.mixtures.identification import n_identified, n_parameters
-from clustersheet.methods.models import Failure
+from clustersheet.methods.models import Failure, FittedModel
 from clustersheet.prepare.points import Points
 from clustersheet.prepare.sample import Sample
 
 MOST_STARTS = 200  # unless the user sets their number
 RERUN_STARTS = 6, 60  # at first and at most, on halves and resamples
+MANY_TIES = 0.1  # the share of cases at one value of a continuous indicator
 MOST_CATEGORIES = 600  # of all the indicators together
 
 
@@ -55,14 +57,37 @@ class LatentClasses(ByLikelihood):
                 f"indicators can identify only {known:,}, so many different solutions would fit "
                 "equally well. Add indicators" + (", or ask for fewer classes." if k > 2 else ".")
             )
+        if k > 1 and (tied := tied_indicators(sample)):
+            fit = self.fit(sample.points, [k], np.random.default_rng(self.options.seed))
+            if has_collapsed(fit.attempts):
+                return f"No model with {k} classes can be fitted. {ties_advice(tied)}"
         return None
 
     def why_none(self, fit: Fit, ks: Sequence[int]) -> str:
-        has_collapsed = any(
-            isinstance(e, Failure) and e.reason == "collapsed" for e in fit.attempts
-        )
         return f"{why_all_failed(fit, ks, 'classes')} Try fewer classes" + (
             ", look for mistyped numbers, or list columns with many ties as ranks (--ordinal)."
-            if has_collapsed
+            if has_collapsed(fit.attempts)
             else "."
         )
+
+
+def has_collapsed(attempts: Iterable[FittedModel | Failure]) -> bool:
+    return any(isinstance(each, Failure) and each.reason == "collapsed" for each in attempts)
+
+
+def tied_indicators(sample: Sample) -> list[str]:
+    """The continuous indicators with one value so common that a class could have no other."""
+    variables, is_category = sample.dataset.variables, np.array(sample.metric.nominal)
+    return [
+        variables[at].name
+        for at, column in enumerate(sample.raw.T)
+        if not is_category[sample.column_ranks[at]]
+        and np.unique_counts(column).counts.max() > MANY_TIES * len(column)
+    ]
+
+
+def ties_advice(names: list[str]) -> str:
+    return (
+        f"So many cases share one value of {listed(map(quoted, names))} that a class can have no "
+        "spread. Take such a column as ranks, on Setup or by --ordinal."
+    )

@@ -30,12 +30,16 @@ def against_one_fewer(
     if chosen is None or resamples < FEWEST_RESAMPLES:
         return {}
     series = {e.k: e for e in fit.attempts if isinstance(e, FittedModel) and e.name == chosen.name}
-    tests = {
-        more: bootstrap_likelihood_ratio(points, series[more - 1], series[more], resamples, runner)
-        for more in series
-        if more - 1 in series
-    }
-    return {more: test for more, test in tests.items() if test}
+    tests, is_settled = {}, False
+    for more in sorted(n for n in series if n - 1 in series):
+        if is_settled and series[more].n_reaching == 1:
+            continue  # the slowest tests, of fits that no second start confirms and nobody wants
+        if test := bootstrap_likelihood_ratio(
+            points, series[more - 1], series[more], resamples, runner
+        ):
+            tests[more] = test
+            is_settled |= more > k and test.p > 1 / ONE_IN
+    return tests
 
 
 def bootstrap_likelihood_ratio(

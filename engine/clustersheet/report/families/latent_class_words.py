@@ -13,6 +13,7 @@ from clustersheet.document.numbers import bounded, count, statistic
 from clustersheet.document.references import cite
 from clustersheet.document.text import Piece, Text, capitalized, counted, join, mention, say, series
 from clustersheet.methods.mixtures.by_likelihood import model_in
+from clustersheet.methods.mixtures.latent_classes import has_collapsed, tied_indicators, ties_advice
 from clustersheet.report.contribution import Caution, Doubt, Passage, Section
 from clustersheet.report.families import latent
 from clustersheet.report.families.latent_tables import model_estimates
@@ -117,7 +118,8 @@ def _independence(results: Results) -> Text:
     if pairs := _dependent_pairs(results):
         return say(
             "Some indicators were still related within the classes, against the model’s "
-            "assumption, which can add classes that are not there: {pairs}.",
+            "assumption{risk}: {pairs}.",
+            risk=", which can add classes that are not there" if results.k > 1 else "",
             pairs=pairs,
         )
     if not results.residuals:
@@ -127,6 +129,10 @@ def _independence(results: Results) -> Text:
 
 
 def _cautions(results: Results) -> Iterator[Caution]:
+    just_more = [each for each in results.fit.attempts if each.k == results.k + 1]
+    if has_collapsed(just_more) and (tied := tied_indicators(results.sample)):
+        statement = say("A model with one class more could not be fitted.")
+        yield Caution("tied-indicator", f"{statement} {ties_advice(tied)}", statement)
     if note := _boundary_note(results):
         advice = "That is common in small classes, and is no certainty."
         n_items = sum(item.is_zero.any() for item in items(results))

@@ -9,6 +9,7 @@ from clustersheet.document.text import Piece, counted, join, say
 from clustersheet.methods.mixtures.by_likelihood import model_in
 from clustersheet.methods.models import FAILURES, Failure, FittedModel
 from clustersheet.report.charts.axes import k_axis, reported_point, round_axis
+from clustersheet.report.families.words import words_for
 from clustersheet.report.judgement import cluster_title
 
 MODEL_MEANINGS = {
@@ -96,7 +97,8 @@ def model_fit(results: Results) -> Table:
         ]
     )
     rows = [*map(row, results.fit.attempts)]
-    return Table("Fit of the Latent Cluster Models", [*map(Column, headings)], rows, note)
+    title = f"Fit of the Latent {words_for(results).noun.title()} Models"
+    return Table(title, [*map(Column, headings)], rows, note)
 
 
 def bic_by_k(results: Results) -> Figure:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from clustersheet.analysis import Results
-from clustersheet.checks.outcome_tests import CategoricalOutcome, NumericOutcome, OutcomeResult
+from clustersheet.checks.outcome_tests import NumericOutcome, OutcomeResult
 from clustersheet.document.blocks import Column, Row, Table
 from clustersheet.document.numbers import (
     ALPHA,
@@ -120,18 +120,23 @@ def sentences(results: Results, outcome: OutcomeResult) -> Text:
             means,
             _pairs(outcome, found) if _follows_up(found) else "",
             sparse if _is_sparse(outcome) else "",
+            "Where clusters had almost no spread, the test used a least variance."
+            if found.wald.is_floored
+            else "",
             _bounding(outcome),
         ]
     )
 
 
 def _bounding(outcome: OutcomeResult) -> str:
-    found = outcome.corrected if isinstance(outcome, CategoricalOutcome) else None
-    said = (
+    if not (outcome.corrected and outcome.corrected.is_out_of_bounds):
+        return ""
+    if isinstance(outcome, NumericOutcome):
+        return "The correction put a mean outside the range of the values."
+    return (
         "The correction put a share below zero, so it is given as 0 and the others in its cluster "
         "are rescaled; the tests use the unbounded estimates."
     )
-    return said if found and found.is_out_of_bounds else ""
 
 
 def _pairs(outcome: OutcomeResult, found: Corrected) -> Text:
@@ -197,7 +202,7 @@ def estimates_table(results: Results) -> Iterator[Table]:
             test = blank
     columns = [
         Column("Outcome"),
-        *(Column(f"Cluster {each.number}") for each in results.clusters),
+        *(Column(say("Cluster {n}", n=str(each.number))) for each in results.clusters),
         *(Column(say(heading), "Wald test") for heading in ("χ²", "*df*", "*p*")),
     ]
     note = join(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from decimal import Decimal
 
 from clustersheet.analysis import Results
 from clustersheet.checks.membership import Effect, Membership, Predictor
@@ -38,6 +39,10 @@ def _labels(predictors: Iterable[Predictor]) -> Text:
     return series([*dict.fromkeys(mention(each.variable.label) for each in predictors)])
 
 
+def _per(effect: Effect) -> str:
+    return "" if effect.step == 1 else f" per {Decimal(f'{effect.step:g}'):f}"
+
+
 def _odds(effect: Effect) -> list[Number]:
     """The odds ratio and its limits, with enough decimals to tell them apart."""
     low, high = effect.interval
@@ -69,7 +74,7 @@ def _significant(found: Membership) -> list[tuple[Predictor, Effect]]:
 
 
 def _clause(predictor: Predictor, effect: Effect) -> Text:
-    ratio, low, high = _odds(effect)
+    ratio, low, high = _odds(effect.per_step)
     label = mention(predictor.variable.label)
     return say(
         "those of Cluster {number} were {side} {when}, *OR* = {ratio}{unit}, 95% CI [{low}, "
@@ -85,7 +90,7 @@ def _clause(predictor: Predictor, effect: Effect) -> Text:
             first=predictor.reference or "",
         ),
         ratio=ratio,
-        unit=" per unit" if predictor.level is None else "",
+        unit="" if predictor.level else _per(effect) or " per unit",
         low=low,
         high=high,
         p=p_is(effect.p),
@@ -101,7 +106,9 @@ def _findings(results: Results, found: Membership) -> Text:
         return say("No odds ratio against Cluster 1 was significant.")
     if len(effects) > MOST_EFFECTS:
         return say(
-            "Of the {all} odds ratios against Cluster 1, {some} were significant, for {labels}.",
+            "Of the {all} {finite}odds ratios against Cluster 1, {some} were significant, for "
+            "{labels}.",
+            finite="finite " if found.separating else "",
             all=spelled(n_finite),
             some=spelled(len(effects)),
             labels=_labels(each for each, _ in effects),
@@ -120,8 +127,8 @@ def _separation(results: Results, found: Membership) -> Text:
     if not found.separating:
         return Text()
     return say(
-        "Some odds ratios had no finite estimate, because {labels} separated some clusters "
-        "completely{allowing}.",
+        "Some odds ratios had no usable estimate, because {labels} separated some clusters "
+        "completely or nearly{allowing}.",
         labels=_labels(found.separating),
         allowing=" once errors of assignment were allowed for" if results.family.is_model else "",
     )
@@ -155,13 +162,11 @@ def _tables(results: Results) -> Iterator[Table]:
         return
     rows = []
     for at, cluster in enumerate(results.clusters[1:]):
-        rows.append(Row([f"Cluster {cluster.number} against Cluster 1"]))
+        rows.append(Row([say("Cluster {n} against Cluster 1", n=str(cluster.number))]))
         for predictor, own in found.effects.items():
-            effect = own[at]
+            effect, label = own[at].per_step, capitalized(_label(predictor)) + _per(own[at])
             slope = (measured(each, 10 * effect.se) for each in (effect.b, effect.se))
-            rows.append(
-                Row([capitalized(_label(predictor)), *slope, *_odds(effect), p_value(effect.p)])
-            )
+            rows.append(Row([label, *slope, *_odds(effect), p_value(effect.p)]))
     columns = [
         *map(Column, (say("Predictor"), say("*b*"), SE, say("*OR*"))),
         *(Column(limit, say("95% CI of *OR*")) for limit in ("Lower", "Upper")),
@@ -170,12 +175,12 @@ def _tables(results: Results) -> Iterator[Table]:
     note = join(
         [
             say(
-                "*N* = {n}. *b* = change in log odds; *OR* = odds ratio, for one unit more or for "
-                "a category against the first. No *p* allows for the number of tests.",
+                "*N* = {n}. *b* = change in log odds; *OR* = odds ratio, for one unit more unless "
+                "stated, or for a category against another. No *p* allows for the number of tests.",
                 n=count(found.n),
             ),
             "Estimates are corrected for errors of assignment." if results.family.is_model else "",
-            "A dash marks an estimate that is not finite." if found.separating else "",
+            "A dash marks an estimate that is infinite or nearly so." if found.separating else "",
         ]
     )
     yield Table(TITLE, columns, rows, note)
@@ -193,7 +198,7 @@ def _answers(results: Results) -> Iterator[Answer]:
         )
         yield question, "Yes", reason
     elif found.separating:
-        yield question, "Unclear", "Some odds ratios have no finite estimate."
+        yield question, "Unclear", "Some odds ratios have no usable estimate."
     else:
         yield question, "Not clearly", "No odds ratio against Cluster 1 is significant."
 
@@ -204,9 +209,9 @@ def _cautions(results: Results) -> Iterator[Caution]:
     if found.separating:
         yield Caution(
             "separation",
-            f"Some odds ratios are infinite, because {_labels(found.separating)} can separate some "
-            "clusters completely, as when a cluster has nobody in a category. Merge rare "
-            "categories, or make it an outcome instead.",
+            f"Some odds ratios are infinite or nearly so, because {_labels(found.separating)} can "
+            "separate some clusters completely, as when a cluster has nobody in a category. Merge "
+            "rare categories, or make it an outcome instead.",
             _separation(results, found),
         )
     for kind, statement in (

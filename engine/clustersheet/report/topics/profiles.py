@@ -267,7 +267,10 @@ def _medoid_table(results: Results) -> list[Table]:
     dataset, cases = results.dataset, results.medoid_cases
     if not cases:
         return []
-    columns = [Column("Variable"), *(Column(f"Cluster {each.number}") for each in results.clusters)]
+    columns = [
+        Column("Variable"),
+        *(Column(say("Cluster {n}", n=str(each.number))) for each in results.clusters),
+    ]
     rows = [Row([ROW_NUMBER, *(plain_number(results.row_number(case)) for case in cases)])]
     if dataset.id_column:
         rows.append(Row([capitalized(dataset.id_column.name), *map(dataset.case_id, cases)]))
