@@ -121,3 +121,7 @@ def class_answers(seed=0, n=400, clarity=0.85):
     return frame_of(
         random.random((n, 6)) < np.where(is_likely, clarity, 1 - clarity)[classes]
     ), classes
+
+
+def with_supplement(analysis):
+    return f"{analysis.text}\n\n{analysis.supplement}"

@@ -174,13 +174,22 @@ def test_the_toys_get_every_sheet_and_their_own_sentences(run):
     found, folder = run
     book = openpyxl.load_workbook(folder / "out.xlsx")
     cells = {sheet.title: str([*sheet.values]) for sheet in book}
-    assert [*cells][3:] == ["Summary", "Cases", "Choose k", "Profiles", "Checks", "APA", "Score"]
+    assert [*cells][3:] == [
+        "Summary",
+        "Segments",
+        "Cases",
+        "Choose k",
+        "Profiles",
+        "Checks",
+        "APA",
+        "Score",
+    ]
     on_sheets = {"Summary": "Is the count even?", "Cases": "Counted", "Checks": "Counting"}
     on_sheets |= {"Setup": "farthest", "Score": "Floor", "APA": "x$col_A <- sqrt(x$col_A - "}
     assert {name: words for name, words in on_sheets.items() if words in cells[name]} == on_sheets
     word = " ".join(each.text for each in docx.Document(folder / "out.docx").paragraphs)
     own = "as far apart", "half’s seeds", "above a floor", "count was odd", "We counted (Sokal"
-    for text in (found["text"], word, cells["APA"]):
+    for text in (found["text"] + found["supplement"], word, cells["APA"]):
         assert [phrase for phrase in own if phrase not in text] == []
         assert not re.search("k-medoids|k-means|Ward", text)
     assert "formed from the z scores by farthest-first seeding" in word

@@ -95,7 +95,7 @@ def test_setup_lists_the_headers_once_recalculated(filled):
     [
         ("B7", "Clutser", r"Setup!B7.*not a role"),
         ("A6", None, "Setup!B6 gives a role"),
-        ("F8", "kmaens", r"Setup!F8 \(Method\)"),
+        ("F7", "kmaens", r"Setup!F7 \(Method\)"),
         ("G1", "clustersheet Setup, format 3", "newer clustersheet"),
     ],
 )

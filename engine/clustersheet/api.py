@@ -15,7 +15,7 @@ from clustersheet.reading.source import Source, open_source, with_second_sample
 from clustersheet.render.saving import check_target, write_files
 from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import cautions
-from clustersheet.report.manuscript import write_manuscript
+from clustersheet.report.manuscript import Manuscript, write_manuscript
 from clustersheet.report.summary import headline
 from clustersheet.runner import Progress
 from clustersheet.stopping import interruptible, on_callers_thread
@@ -78,7 +78,17 @@ class Analysis:
     @interruptible
     def text(self) -> str:
         """The APA method and results, plain."""
-        return write_manuscript(self.results).text
+        return self._manuscript.text
+
+    @property
+    @interruptible
+    def supplement(self) -> str:
+        """The details that the text leaves out."""
+        return "\n\n".join(map(str, self._manuscript.supplement))
+
+    @cached_property
+    def _manuscript(self) -> Manuscript:
+        return write_manuscript(self.results)
 
     @property
     @interruptible
@@ -90,13 +100,15 @@ class Analysis:
     def cases(self) -> pd.DataFrame:
         """A row for each of the source's, with a DataFrame's own index so that the two join."""
         columns = {key: each for key, each in export_cases(self.results).items() if each}
-        z = {f"z_{name}": scores for name, scores in columns.pop("z").items()}
+        z = {f"z_{name}": scores for name, scores in columns.pop("z", {}).items()}
         members = {f"cluster_of_{k}": each for k, each in columns.pop("membership", {}).items()}
         chances = enumerate(columns.pop("probabilities", ()), 1)
         probabilities = {f"probability_{number}": each for number, each in chances}
         scales = {f"scale_{name}": each for name, each in columns.pop("scales", {}).items()}
         frame = _frame(columns | scales | z | probabilities | members, index=self._index)
-        types = dict.fromkeys(["cluster", "neighbor", *members], "Int64") | {"outlier": "boolean"}
+        types = dict.fromkeys(["cluster", "neighbor", "short_form", *members], "Int64") | {
+            "outlier": "boolean"
+        }
         return frame.astype({name: types[name] for name in frame if name in types})
 
     @property
@@ -149,7 +161,11 @@ class Analysis:
         """Everything, as `clustersheet run --json` writes it."""
         pairs = zip(cautions(self.results), self.cautions, strict=True)
         notes = [{"kind": each.kind, "message": message} for each, message in pairs]
-        return export(self.results) | {"cautions": notes, "text": self.text}
+        return export(self.results) | {
+            "cautions": notes,
+            "text": self.text,
+            "supplement": self.supplement,
+        }
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), allow_nan=False)

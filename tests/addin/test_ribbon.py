@@ -13,7 +13,7 @@ from clustersheet_excel.ribbon import commands
 from helpers import QUICK, planted, run_tool
 from rig.excel import CSV, XLS
 
-RESULTS = ["Summary", "Cases", "Choose k", "Profiles", "Tree", "Checks", "APA", "Score"]
+RESULTS = ["Summary", "Segments", "Cases", "Choose k", "Profiles", "Tree", "Checks", "APA", "Score"]
 FRAME = planted(sizes=(14, 10))[0]
 FRAME.insert(0, "name", [f"p{case}" for case in range(24)])
 FRAME["group"] = ["a", "b", "b"] * 8

@@ -17,6 +17,7 @@ from clustersheet_excel.ribbon import commands, self_test
 from helpers import planted
 from saved_helpers import draw_otherwise
 
+OK, CANCEL = 1, 2  # as VBA numbers a dialog's buttons
 FRAME = planted(sizes=(14, 10))[0]
 ROWS = [list(FRAME), *FRAME.to_numpy().tolist()]
 
@@ -54,6 +55,24 @@ def test_verify_uses_the_recorded_filter_even_after_it_is_cleared_and_the_list_s
     assert "have been sorted" in analyzed.press("Verify")
     analyzed.type([[0.5]], "Sheet1!A2")
     assert "no longer follow" in analyzed.press("Verify")
+
+
+def test_compare_and_remove_results_touch_only_our_sheets(analyzed):
+    def names():
+        return [sheet.Name for sheet in analyzed.app.Workbooks(1).Sheets]
+
+    first = names()
+    assert "needs two sets of results" in analyzed.press("Compare")
+    analyzed.select("Sheet1!A1:B25")
+    assert analyzed.press("Analyze") == ""
+    assert analyzed.press("Compare") == ""
+    assert "From Summary to Summary 2" in str([*last_delivery(analyzed, "Compare").values])
+    both = names()
+    analyzed.select("Summary!A1")
+    analyzed.press("Remove results", CANCEL)
+    assert names() == both
+    assert 'Removed "Summary"' in analyzed.press("Remove results", OK)
+    assert names() == [name for name in both if name == "Sheet1" or name not in first]
 
 
 def test_score_takes_the_results_from_the_other_open_workbook(analyzed):

@@ -34,6 +34,7 @@ from helpers import (
     ratings,
     run_tool,
     same_partition,
+    with_supplement,
 )
 
 R = json.loads((Path(__file__).parents[1] / "reference/toolbox.json").read_text())
@@ -196,7 +197,7 @@ def test_the_tree_sheet_has_what_spss_shows(bilinguals, tmp_path):
     tables, figures = (blocks(bilinguals, "Tree", kind) for kind in (Table, Figure))
     assert len(tables["Agglomeration schedule"].rows) == 66
     assert [row.cells[1].value for row in tables["Case processing summary"].rows] == [67, 0, 67]
-    assert sorted(figures["Dendrogram"].charts[0].series[-1].captions) == list(frame.index)
+    assert sorted(figures["Dendrogram"].charts[0].row_labels) == list(frame.index)
     scree = figures["Scree plot of the coefficients"].charts[0].series[0].y
     assert scree == bilinguals.schedule.coefficient.tolist()[:-31:-1]
 
@@ -260,7 +261,9 @@ def test_medoids_are_named_and_are_the_most_central_cases():
 
 
 def test_kmeans_says_how_often_its_best_was_reached():
-    assert "from 30 of the 30 starts." in analyze(planted()[0], method="kmeans", starts=30).text
+    assert "from 30 of the 30 starts." in with_supplement(
+        analyze(planted()[0], method="kmeans", starts=30)
+    )
     hard = analyze(planted(gap=0, n_variables=12)[0], method="kmeans", k=6, starts=20)
     assert hard.to_dict()["starts"] == {"n": 20, "n_reaching": 1}
     assert "a better solution may exist" in hard.text
@@ -314,7 +317,7 @@ def test_an_uncalibrated_method_gets_no_verdict_but_owns_up_to_a_baseline():
     noise = planted(sizes=(120,), n_variables=4)[0]
     found = analyze(noise, method="single", null_sets=19)
     assert found.to_dict()["verdict"] == {"clusters": None}
-    assert "Data without groups thus did as well" in found.text
+    assert "Data without groups thus did as well" in with_supplement(found)
     assert headline(found.results).tone == "caution"
 
 

@@ -11,7 +11,7 @@ from scipy import stats
 import clustersheet
 from clustersheet import ClustersheetError
 from clustersheet.report.topics.assumptions import assumption_findings
-from helpers import QUICK, analyze, frame_of, planted
+from helpers import QUICK, analyze, frame_of, planted, with_supplement
 
 R = json.loads((Path(__file__).parents[1] / "reference/checks.json").read_text())
 ITEMS = pd.DataFrame(R["scale"]["items"], columns=["q1", "q2", "q3", "q4"])
@@ -105,10 +105,10 @@ def test_mahalanobis_distances_equal_rs_even_beside_a_total(r):
 def test_the_rerun_without_outliers_says_whether_the_profiles_change(distance, k, changes):
     analysis = analyze(with_far_cases(1, distance), k=k, resamples=1)
     assert analysis.to_dict()["assumptions"]["without_outliers"]["profiles_change"] is changes
-    assert ("the profiles changed" in analysis.text) is changes
+    assert ("the profiles changed" in with_supplement(analysis)) is changes
     shift = analysis.results.without_outliers.largest_shift
     assert f"the largest move of a cluster’s mean was {shift:.2f}" in " ".join(
-        analysis.text.split()
+        with_supplement(analysis).split()
     )
 
 

@@ -13,7 +13,7 @@ from clustersheet.report.families.latent_tables import model_fit
 from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import answers, sentences
 from clustersheet.report.summary import headline
-from helpers import analyze, frame_of, planted
+from helpers import analyze, frame_of, planted, with_supplement
 
 
 def answer(analysis, words):
@@ -121,8 +121,8 @@ def test_beating_shuffled_data_alone_is_not_clearer_than_random(cuts, options):
     assert analysis.results.evidence.n_reaching == {"shuffled": 0}
     assert answer(analysis, "random data")[0] == "Not tested"
     assert "only shuffled data could be compared" in str(headline(analysis.results).text)
-    assert "No shuffled data set reached" in analysis.text
-    assert "does not show that there are distinct groups" in analysis.text
+    assert "No shuffled data set reached" in with_supplement(analysis)
+    assert "does not show that there are distinct groups" in with_supplement(analysis)
 
 
 def test_losing_to_shuffled_data_is_still_a_no():

@@ -106,7 +106,7 @@ def order_free(analysis, frame):
     """The results, keyed by what a case or variable is and not by where it stands."""
     results = analysis.to_dict()
     cases = analysis.cases.drop(columns="row").loc[sorted(frame.index)]
-    for positional in ("cases", "schedule", "variables", "text", "medoids"):
+    for positional in ("cases", "schedule", "variables", "text", "supplement", "medoids"):
         del results[positional]
     results["cautions"] = [each["kind"] for each in results["cautions"]]  # some name rows
     return results, cases.map(repr).to_dict(), list(analysis.schedule.get("height", ()))

@@ -72,7 +72,7 @@ def test_a_macro_workbook_cannot_lose_its_extension(tmp_path):
 
 def test_names_styles_and_selection_end_up_on_the_right_sheets(tmp_path):
     book = openpyxl.load_workbook(add_results(users_workbook(tmp_path / "in.xlsx")))
-    assert book.sheetnames[2:5] == ["summary", "Summary 2", "Cases 2"]
+    assert book.sheetnames[2:5] == ["summary", "Summary 2", "Segments 2"]
     assert book["summary"]["A1"].number_format == '"$"0.000'
     assert book["Cases 2"]["D2"].number_format == '#.00;"−"#.00'
     assert book["Summary 2"]["A1"].font.b

@@ -73,8 +73,8 @@ def test_the_open_xml_validator_finds_nothing(paper, tmp_path):
 def test_the_text_and_its_italics_are_the_manuscripts(paper):
     manuscript, document = paper[0], opened(paper[1])
     written = in_style(document, "Body Text") + in_style(document, "Bibliography")
-    texts = [manuscript.warning, *manuscript.method, *manuscript.results, *manuscript.references]
-    texts = [*filter(None, texts)]
+    texts = [manuscript.warning, *manuscript.method, *manuscript.results, *manuscript.supplement]
+    texts = [*filter(None, texts), *manuscript.references]
     assert [[(run.text, bool(run.italic)) for run in each.runs] for each in written] == [
         [(shown(span), span.italic) for span in text.spans()] for text in texts
     ]
@@ -125,7 +125,7 @@ def test_each_method_has_the_figures_that_it_needs(papers, example):
 def test_the_page_is_in_apa_style(papers):
     document = opened(papers["example"][1])
     headings = [each.text for each in in_style(document, "Heading 1")]
-    assert headings == ["Method", "Results", "References"]
+    assert headings == ["Method", "Results", "References", "Supplement"]
     layout = {style.name: style.paragraph_format for style in document.styles}
     assert layout["Normal"].line_spacing == 2
     assert layout["Body Text"].first_line_indent == Inches(0.5)

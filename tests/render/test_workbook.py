@@ -17,9 +17,10 @@ from clustersheet.document.blocks import Figure, Page
 from clustersheet.reading.formats.files import Workbook
 from clustersheet.render.palette import color_of
 from clustersheet.report import build_report
+from clustersheet.report.charts.dendrogram import dendrogram
 from helpers import QUICK, analyze, frame_of, libreoffice, planted, ratings, run_tool
 
-RESULT_SHEETS = ["Summary", "Cases", "Choose k", "Profiles", "Tree", "Checks", "APA"]
+RESULT_SHEETS = ["Summary", "Segments", "Cases", "Choose k", "Profiles", "Tree", "Checks", "APA"]
 HOSTILE = [
     "=1+1",
     "@SUM(A1)",
@@ -84,7 +85,7 @@ def figures(analysis):
 
 def test_sheets_and_their_charts(book):
     assert book.sheetnames == ["Start", "Data", "Setup", *RESULT_SHEETS, "Score"]
-    assert [len(book[name]._charts) for name in RESULT_SHEETS] == [0, 0, 2, 4, 2, 1, 0]
+    assert [len(book[name]._charts) for name in RESULT_SHEETS] == [0, 0, 0, 3, 5, 2, 1, 0]
 
 
 def test_cases(book, example, example_workbook):
@@ -156,13 +157,13 @@ def test_a_cluster_has_one_number_name_and_color_in_every_chart(example, example
                         expected[name]
                     }
                     seen.append(name)
-    assert len(seen) == 3 * 6
+    assert len(seen) == 3 * 7
 
 
 @pytest.mark.parametrize("sizes", [(5, 4, 3), (400, 300, 200)])
 def test_the_dendrogram_cut_crosses_each_cluster_once(sizes):
     analysis = analyze(planted(sizes=sizes)[0])
-    *branches, above, cut, leaves = figures(analysis)["Dendrogram"].charts[0].series
+    *branches, above, cut, leaves = dendrogram(analysis.results).charts[0].series
     for series, crossings in [*((each, 1) for each in branches), (above, 0)]:
         assert sum(min(ends) < cut.y[0] < max(ends) for ends in pairwise(series.y)) == crossings
         corners = pairwise(zip(series.x, series.y, strict=True))
@@ -171,6 +172,14 @@ def test_the_dendrogram_cut_crosses_each_cluster_once(sizes):
     assert drawn == {0, *analysis.schedule.height.tail(39)}
     if sum(sizes) > 40:
         assert (len(leaves.captions), sum(map(int, leaves.captions))) == (40, sum(sizes))
+
+
+def test_up_to_200_cases_the_dendrogram_lies_on_its_side_with_whole_labels():
+    ids = [f"The United Provinces of Somewhere {at}" for at in range(200)]
+    analysis = analyze(planted(sizes=(120, 80))[0].assign(who=ids), id="who")
+    (chart,) = figures(analysis)["Dendrogram"].charts
+    assert sorted(chart.row_labels) == sorted(ids)
+    assert {*analysis.schedule.height} < {x for series in chart.series for x in series.x}
 
 
 def test_charts_plot_the_results(example):

@@ -19,7 +19,7 @@ from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import answers
 from clustersheet.report.manuscript import statements, write_manuscript
 from clustersheet.report.summary import headline
-from helpers import analyze, frame_of, planted, ratings
+from helpers import analyze, frame_of, planted, ratings, with_supplement
 
 CHECKED = {"null_sets": 19, "resamples": 10}
 WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -32,9 +32,9 @@ def noise(seed=0, n=150, n_variables=6):
 def test_strong_structure():
     analysis = analyze(planted(gap=12)[0], **CHECKED)
     for phrase in ("a strong structure", "No reference data set reached", "replicated well"):
-        assert phrase in analysis.text
-    assert "pointed to three clusters, the number reported" in analysis.text
-    assert "ANOVA" not in analysis.text
+        assert phrase in with_supplement(analysis)
+    assert "pointed to three clusters, the number reported" in with_supplement(analysis)
+    assert "ANOVA" not in with_supplement(analysis)
     assert headline(analysis.results).tone == "good"
     assert analysis.to_dict()["verdict"] == {"clusters": True}
 
@@ -61,7 +61,9 @@ def test_wards_cut_is_judged_by_the_default_recipe_and_the_text_says_so():
     cut, refined = (analyze(frame, method=m, k=3, **CHECKED) for m in ("ward", "ward-kmeans"))
     assert cut.results.evidence.n_reaching == refined.results.evidence.n_reaching
     assert cut.results.chosen.silhouette < cut.results.evidence.silhouette
-    assert f"made the observed width {bounded(refined.k_table.silhouette[3])}" in cut.text
+    assert f"made the observed width {bounded(refined.k_table.silhouette[3])}" in with_supplement(
+        cut
+    )
 
 
 def test_evidence_for_another_number_is_not_credited_to_the_reported_one():
@@ -70,25 +72,27 @@ def test_evidence_for_another_number_is_not_credited_to_the_reported_one():
     analysis = analyze(noise(n=300, n_variables=2) * spreads + shifts, **options)
     assert (analysis.k, analysis.to_dict()["evidence"]["k"]) == (3, 2)
     assert "the evidence is for two profiles" in str(headline(analysis.results).text)
-    assert "k-means with two profiles" in analysis.text
+    assert "k-means with two profiles" in with_supplement(analysis)
 
 
 def test_too_few_reference_sets_give_no_verdict():
     analysis = analyze(noise(), null_sets=18)
-    assert "allow no conclusion" in analysis.text
+    assert "allow no conclusion" in with_supplement(analysis)
     assert analysis.to_dict()["verdict"] == {"clusters": None}
 
 
 def test_groups_on_one_variable_survive_shuffling_and_are_not_denied():
     frame = noise(n_variables=2)
     frame["v0"] += np.arange(150) % 2 * 20
-    assert "thus evidence of distinct groups" in analyze(frame, **CHECKED).text
-    untested = analyze(frame, method="average", refine=True, k_range=(2, 2), **CHECKED).text
+    assert "thus evidence of distinct groups" in with_supplement(analyze(frame, **CHECKED))
+    untested = with_supplement(
+        analyze(frame, method="average", refine=True, k_range=(2, 2), **CHECKED)
+    )
     assert "Shuffling keeps each variable’s own distribution" in untested
 
 
 def test_a_fixed_k_that_the_criteria_do_not_favor():
-    text = analyze(planted()[0], k=5).text
+    text = with_supplement(analyze(planted()[0], k=5))
     assert "We set the number of clusters to five" in text
     assert "it was highest with three" in text
     assert "pointed to three clusters rather than the five" in text
@@ -108,9 +112,9 @@ def test_the_best_k_at_the_edge_of_the_range(k_range, phrase):
 def test_a_poor_choice_of_k_does_not_deny_the_groups_that_exist(options):
     frame = planted(sizes=(80, 70), n_variables=2, gap=12)[0]
     analysis = analyze(frame, **CHECKED, **options)
-    for text in (analysis.text, str(headline(analysis.results).text)):
+    for text in (with_supplement(analysis), str(headline(analysis.results).text)):
         assert re.search("evidence of (six|seven) distinct groups", text)
-    assert ("with two clusters did pass" in analysis.text) == ("k" in options)
+    assert ("with two clusters did pass" in with_supplement(analysis)) == ("k" in options)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +149,7 @@ def test_binary_data_get_no_normal_baseline_and_no_claim_that_k_was_set():
 
 def test_a_chosen_split_that_fails_is_not_hidden_by_random_ones():
     analysis = analyze(planted(gap=12)[0], split="first-last", **CHECKED)
-    assert "The split by row order did less well" in analysis.text
+    assert "The split by row order did less well" in with_supplement(analysis)
     assert headline(analysis.results).tone == "caution"
 
 
@@ -174,7 +178,9 @@ def test_twenty_variables_are_all_named_but_not_all_described():
 
 
 def test_the_method_says_only_what_was_done():
-    text = analyze(planted()[0], method="ward", standardize="none", split="odd-even").text
+    text = with_supplement(
+        analyze(planted()[0], method="ward", standardize="none", split="odd-even")
+    )
     assert not re.search("k-means|z scores|Lloyd|random|shuffled", text)
     for phrase in ("not standardized", "alternate rows", "not compared with reference data"):
         assert phrase in text
@@ -264,14 +270,16 @@ def analyses():
 def test_nothing_that_the_sheets_hold_against_the_findings_is_lost_or_said_twice(analyses):
     for analysis in analyses:
         for statement in filter(None, map(str, statements(analysis.results))):
-            assert analysis.text.count(in_own_words(analysis.results)(statement)) == 1, statement
+            assert (
+                with_supplement(analysis).count(in_own_words(analysis.results)(statement)) == 1
+            ), statement
 
 
 def test_style_holds_everywhere(analyses):
     faults = r"\bnan\b|None|—|[{}*]|  |−0?\.00\b|-\d|(^|\. |\n)\d|p = \.000"
     faults += r"|\b(1|one) \w*(case|split|set|start|profile|cluster)s\b| [,;]"
     for analysis in analyses:
-        assert not re.search(faults, analysis.text), analysis.text
+        assert not re.search(faults, with_supplement(analysis)), with_supplement(analysis)
         json.dumps(analysis.to_dict(), allow_nan=False)
 
 
@@ -285,7 +293,7 @@ def as_clusters(text):
 
 def test_claims_follow_from_the_numbers(analyses):
     for analysis in analyses:
-        text, found = as_clusters(analysis.text), analysis.to_dict()
+        text, found = as_clusters(with_supplement(analysis)), analysis.to_dict()
         k, widths = found["k"], analysis.k_table.silhouette
         if found["lpa"] or found["lca"]:
             bics = analysis.k_table.bic
@@ -324,7 +332,7 @@ def test_claims_follow_from_the_numbers(analyses):
         labels = [feature.label for feature in analysis.results.features]
         for cluster in groups:
             described = re.search(
-                rf"Cluster {cluster['cluster']} \(.*?%\) was (.*?)\.( [A-Z]|\n)", text
+                rf"Cluster {cluster['cluster']} \(.*?%\) was (.*?)\.( [A-Z]|\n|$)", text
             )[1]
             high, _, low = described.partition("low on")
             for part, sign in ((high if "high on" in high else "", 1), (low, -1)):
@@ -372,7 +380,7 @@ def test_every_statistic_in_the_prose_equals_one_in_a_table(analyses):
 def test_references_are_exactly_the_works_cited(analyses):
     for analysis in analyses:
         manuscript = write_manuscript(analysis.results)
-        cited = set(re.findall(r"[( ](19\d\d|20\d\d)[);]", manuscript.text))
+        cited = set(re.findall(r"[( ](19\d\d|20\d\d)[);]", with_supplement(analysis)))
         assert cited == {re.search(r"\((\d{4})\)", str(each))[1] for each in manuscript.references}
         mentioned = {int(number) for number in re.findall(r"Table (\d+)", manuscript.text)}
         assert mentioned == {table.number for table in manuscript.tables}

@@ -86,8 +86,8 @@ def move_a_column(book):
 
 
 def add_a_cluster(book):
-    book["Summary"].insert_rows(9)
-    book["Summary"]["B9"], book["Summary"]["C9"] = 40, 0.4
+    book["Summary"].insert_rows(11)
+    book["Summary"]["B11"], book["Summary"]["C11"] = 40, 0.4
 
 
 HARMLESS = {
@@ -132,12 +132,12 @@ def test_what_changes_no_result_is_no_change(edit, verify):
         (lambda book: book["Data"].delete_rows(40), "row 40"),
         (put("Data", "A1", "w0"), 'no column "v0"'),
         (swap("Data", "F2", "F60"), "rows 2, 60"),
-        (swap("Summary", "B6", "B8"), "in Summary!B"),
+        (swap("Summary", "B8", "B10"), "in Summary!B"),
         (put("Cases", "C2", 3), 'sheet "Cases", under "Cluster"'),
-        (put("Summary", "B7", 999), "in Summary!B7 has been changed"),
-        (lambda book: book["Summary"].move_range("B6:E6", cols=1), "C6 has left its column"),
-        (add_a_cluster, "Row 9 was added to a table"),
-        (lambda book: setattr(book["Summary"].row_dimensions[3], "hidden", True), "in row 3"),
+        (put("Summary", "B9", 999), "in Summary!B9 has been changed"),
+        (lambda book: book["Summary"].move_range("B8:E8", cols=1), "C8 has left its column"),
+        (add_a_cluster, "Row 11 was added to a table"),
+        (lambda book: setattr(book["Summary"].row_dimensions[4], "hidden", True), "in row 4"),
         (put("Score", "E9", 0), "in Score!E9 has been changed"),
     ],
 )

@@ -107,7 +107,7 @@ def test_an_edited_number_behind_a_chart_is_named(sheet, book, after):
         (r"Checks!", "Tree!", "Silhouette plot"),
         (r"(<c:numCache>.*?<c:v>)[^<]+", r"\g<1>0.123", "Elbow plot"),
         (r"<c:ser>.*?</c:ser>", "", "Dendrogram"),
-        (r"<a:t>case", "<a:t>other", "Dendrogram"),
+        (r"<a:t>case", "<a:t>other", "Map of the cases"),
         (r"Merge height", "Height in cm", "Dendrogram"),
     ],
 )

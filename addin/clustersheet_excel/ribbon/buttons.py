@@ -1,6 +1,7 @@
 """Every button: one entry gives it its place on the ribbon, its help and its self-test."""
 
 from clustersheet.reading import source as sheets
+from clustersheet.report.side_by_side import COMPARISON_SHEET
 from clustersheet_excel.messages import explain, shortened
 from clustersheet_excel.ribbon import commands, formula_tools, saved
 from clustersheet_excel.ribbon.help import help_workbook
@@ -80,6 +81,30 @@ BUTTONS: dict[str, Button] = {
             "Writes the results' manuscript section, with APA tables and figures, to a Word file "
             "beside this workbook.",
             saved.export_to_word,
+            rehearse=commands.bare_analysis,
+        ),
+        Button(
+            "side",
+            "Saved results",
+            "Compare",
+            "ViewSideBySide",
+            "Adds a sheet with all of this workbook's results side by side, and shows which "
+            "cluster split into which.",
+            saved.compare,
+            shows=COMPARISON_SHEET,
+            rehearse=commands.two_bare_analyses,
+        ),
+        Button(
+            "remove",
+            "Saved results",
+            "Remove results",
+            "SheetDelete",
+            "Deletes the sheets of the results that are in front, or else of the newest. Your own "
+            "sheets stay.",
+            saved.remove_results,
+            question="Delete all the sheets of the results that are in front, or else of the "
+            "newest results? Anything that you added to those sheets goes too, and this cannot be "
+            "undone.",
             rehearse=commands.bare_analysis,
         ),
         Button(

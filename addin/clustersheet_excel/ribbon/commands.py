@@ -34,18 +34,29 @@ def analyze(session: Session) -> None:
     session.add_sheets(render_results(source, results, free_suffix(session.taken_names())))
 
 
-def bare_analysis(session: Session) -> None:
+def bare_analysis(session: Session, k: int | None = None) -> None:
     """Analyze without the slow checks, and return to the sheet that was in front."""
     source = session.source()
-    results = run_recipe(replace(source, options=replace(source.options, null_sets=0, resamples=0)))
-    session.add_sheets(render_results(source, results, ""))
+    results = run_recipe(
+        replace(source, options=replace(source.options, null_sets=0, resamples=0, k=k))
+    )
+    session.add_sheets(render_results(source, results, free_suffix(session.taken_names())))
     session.host.ask("select", session.selection.book, session.selection.sheet, "A1")
+
+
+def two_bare_analyses(session: Session) -> None:
+    for k in (2, 3):
+        bare_analysis(session, k)
 
 
 def _quick_source(session: Session) -> Source:
     source = session.source(selection_first=True)
     bare = replace(without_roles(source.options, "outcomes", "predictors"), compare_linkages=False)
-    return replace(source, options=replace(bare, second_sheet=None), second=None)
+    return replace(
+        source,
+        options=replace(bare, second_sheet=None, compare_methods=False, short_form=None),
+        second=None,
+    )
 
 
 def _trees(session: Session, *, compare_linkages: bool) -> Results:

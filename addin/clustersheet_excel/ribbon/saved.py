@@ -12,7 +12,10 @@ from clustersheet.reading.source import Source, workbook_source
 from clustersheet.render.saving import write_files
 from clustersheet.report import Report, scored
 from clustersheet.report.manuscript import write_manuscript
+from clustersheet.report.side_by_side import comparison_page
+from clustersheet.saved.comparing_runs import compare_runs, sheets_of
 from clustersheet.saved.rerun import results_again
+from clustersheet.saved.runs import one_run
 from clustersheet.saved.scoring import scorer_in
 from clustersheet.saved.storage import all_stored
 from clustersheet.saved.verification import Verification, verify_results
@@ -52,15 +55,40 @@ def _with_results(session: Session) -> LiveWorkbook:
     return others[0]
 
 
-def _verified(session: Session) -> Verification:
-    """The results that the sheet in front belongs to, or else the newest."""
+def _in_front(session: Session) -> str | None:
+    """A marked sheet of the results that the sheet in front belongs to, if it belongs to any."""
     front = session.selection.sheet
     stored = all_stored(session.workbook)
     lists = [each for each in stored if each.content.get("cases_sheet") == front]
     owner = next((each for each in stored if each.sheet == front), None) or max(
         lists, key=lambda each: str(each.content["written"]), default=None
     )
-    return verify_results(session.workbook, owner.sheet if owner else None, session.host.progress)
+    return owner.sheet if owner else None
+
+
+def _verified(session: Session) -> Verification:
+    """The results in front, or else the newest."""
+    return verify_results(session.workbook, _in_front(session), session.host.progress)
+
+
+def compare(session: Session) -> None:
+    session.host.progress("Reading the results")
+    page = comparison_page(compare_runs(session.workbook))
+    session.add_report(Report([page]), (page.name,))
+
+
+def remove_results(session: Session) -> None:
+    """Delete the sheets of the results in front, or else of the newest."""
+    workbook = session.workbook
+    sheets = sheets_of(workbook, one_run(workbook, _in_front(session)))
+    if not session.selection.takes_sheets:
+        raise ClustersheetError("This workbook is protected, or of a format that we do not change.")
+    if {*workbook.sheets} <= {*sheets, *workbook.hidden}:
+        raise ClustersheetError("These results are all that this workbook shows. Close it instead.")
+    session.host.ask("ungroup", workbook.name)
+    for name in sheets:
+        workbook.book.sheets[name].delete()
+    session.remarks.append(f"Removed {listed(map(quoted, sheets), 20)}.")
 
 
 def verify(session: Session) -> None:

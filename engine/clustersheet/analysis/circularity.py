@@ -35,6 +35,8 @@ Addends = Sequence[Addend]  # one column, or a weighted sum
 
 def refuse_circular(sample: Sample) -> None:
     """Stop at an outcome that is a function of a clustered column, or of a sum of them."""
+    if sample.dataset.is_matrix:
+        return
     for outcome in (*sample.dataset.outcomes, *sample.dataset.predictors):
         made, rows = _scores(outcome, sample)
         if source := _copied_source(made, rows, sample):
@@ -51,7 +53,7 @@ def possible_copies(sample: Sample) -> Iterator[tuple[str, str]]:
 
     A recoding would look so, but so may real groups.
     """
-    for outcome in sample.dataset.outcomes:
+    for outcome in () if sample.dataset.is_matrix else sample.dataset.outcomes:
         made, rows = _scores(outcome, sample)
         for source in _plain_sources(sample):
             if _dependence(made, source, rows) in (Dependence.POSSIBLE, Dependence.CLEAR):

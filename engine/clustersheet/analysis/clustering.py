@@ -20,6 +20,7 @@ from clustersheet.options.families import MOST_FOR_A_MATRIX, Family, methods_whe
 from clustersheet.prepare.dataset import MOST_CASES
 from clustersheet.prepare.sample import Sample
 from clustersheet.prepare.steps.standardize import Standardize
+from clustersheet.reading.grid import column_letter
 from clustersheet.runner import Runner, repeatable_sums
 from clustersheet.stats import bch
 from clustersheet.stats.anova import Group, describe, describe_groups
@@ -100,6 +101,9 @@ class Clustering:
         """Any grouping of some or all of the cases, against the whole sample."""
         sample = self.sample
         weights = None if sample.weights is None else sample.weights[cases]
+        if not sample.features:
+            sizes = enumerate(np.bincount(labels, minlength=k).tolist())
+            return [Profile(f"Group {column_letter(at)}", n, (), np.empty(0)) for at, n in sizes]
 
         def by_cluster(features: Floats) -> list[tuple[Group, ...]]:
             by_feature = (describe_groups(each, labels, k, weights) for each in features[cases].T)

@@ -10,6 +10,7 @@ from clustersheet.arrays import Floats
 from clustersheet.checks.indices import spreads
 from clustersheet.checks.outcome_tests import NumericOutcome
 from clustersheet.options import EUCLIDEAN
+from clustersheet.options.families import GIVEN
 from clustersheet.stats.moments import column_sds
 from clustersheet.stats.reliability import Reliability, reliability
 
@@ -23,7 +24,7 @@ NEARLY_CIRCULAR = 0.95  # R² of an outcome on the clustering variables
 
 def correlated_pairs(results: Results) -> list[tuple[str, str, float]]:
     """Every two variables that are numbers, by their labels, the most correlated first."""
-    labels = [each.label for each in results.dataset.variables if each.is_number]
+    labels = [each.label for each in results.features if not each.is_share]
     pairs = [
         (labels[one], labels[other], float(results.correlations[one, other]))
         for one, other in combinations(range(len(labels)), 2)
@@ -51,7 +52,7 @@ def distance_shares(results: Results) -> Floats | None:
     None where the variables count equally by construction, or a model weighs them itself.
     """
     variables = results.dataset.variables
-    unweighed = results.options.standardize == "z" or results.options.distance == "gower"
+    unweighed = results.options.standardize == "z" or results.options.distance in ("gower", GIVEN)
     if unweighed or results.family.is_model or not all(each.is_number for each in variables):
         return None
     variances = column_sds(results.points.cases(), results.points.case_mass) ** 2
@@ -98,4 +99,5 @@ def unequal_spreads(results: Results) -> tuple[str, str] | None:
 
 def small_groups(results: Results) -> list[int]:
     """The numbers of the small clusters, but for stray ones, which have their own caution."""
-    return [each.number for each in results.groups if each.size < SMALL_CLUSTER]
+    least = 0 if results.options.describe else SMALL_CLUSTER  # a population's means are exact
+    return [each.number for each in results.groups if each.size < least]

@@ -8,6 +8,7 @@ import numpy as np
 from clustersheet.analysis import diagnostics, linkage_findings
 from clustersheet.analysis.class_findings import items
 from clustersheet.analysis.clustering import Clustering, Profile, estimates
+from clustersheet.analysis.comparing import Entry, Overlap, SideBySide
 from clustersheet.analysis.export_tests import export_membership, export_outcome, finite
 from clustersheet.analysis.results import Cluster, Results
 from clustersheet.analysis.schedule import schedule
@@ -24,7 +25,28 @@ from clustersheet.version import VERSION
 def export(results: Results) -> Json:
     """All the results. Numbers are unrounded, and whatever is undefined or skipped is None."""
     by_case = {"cases": export_cases(results), "schedule": schedule(results.clustering)}
-    return export_findings(results) | by_case
+    compared = methods_compared(results)
+    return export_findings(results) | by_case | {"compare": compared and compared.to_dict()}
+
+
+def methods_compared(results: Results) -> SideBySide | None:
+    """The reported method beside the others, each of which is crossed with it."""
+    if not results.rivals:
+        return None
+    found = [results, *(each for each in results.rivals.values() if isinstance(each, Results))]
+    own, *others = (
+        Entry(
+            each.options.method,
+            each.options,
+            export_findings(each),
+            each.dataset,
+            each.cases.labels,
+        )
+        for each in found
+    )
+    overlaps = [*filter(None, (Overlap.of(own, each) for each in others))]
+    left_out = {method: why for method, why in results.rivals.items() if isinstance(why, str)}
+    return SideBySide([own, *others], overlaps, left_out)
 
 
 def export_findings(results: Results) -> Json:
@@ -100,6 +122,14 @@ def export_findings(results: Results) -> Json:
             for name, family in FAMILIES.items()
             if family.is_model
         },
+        "short_form": (form := results.short_form)
+        and {
+            "variables": [each.variable.name for each in form.questions],
+            "accuracy": finite(form.accuracy),
+            "by_cluster": [*map(finite, form.by_cluster)],
+            "by_length": [*map(finite, form.by_length)],
+            "n": form.n,
+        },
         "linkages": _linkages(results),
         "verdict": {"clusters": results.verdict},
         "evidence": None
@@ -135,10 +165,16 @@ def export_cases(results: Results) -> Json:
         "outlier": outliers if far else None,
         "membership": {str(k): by_row(results.clustering.labels(k) + 1) for k in results.ks},
         "probabilities": None if probabilities is None else [*map(by_row, probabilities.T)],
+        "short_form": (form := results.short_form)
+        and [each and int(each) for each in by_row(form.place(dataset.rows))],
         "scales": {
             b.scale.name: by_row(b.scale.scores(b.read[dataset.rows])) for b in dataset.batteries
         },
-        "z": {each.name: by_row(z) for each, z in zip(dataset.variables, cases.z.T, strict=True)},
+        "z": {
+            each.name: by_row(z)
+            for each, z in zip(dataset.variables, cases.z.T, strict=True)
+            if not dataset.is_matrix
+        },
     }
 
 

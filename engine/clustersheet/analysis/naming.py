@@ -1,5 +1,6 @@
 """Naming clusters from their profiles, as in "High intrinsic, low amotivation"."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
@@ -14,6 +15,18 @@ from clustersheet.reading.grid import column_letter
 SLIGHT, MARKED, EXTREME = 0.25, 0.5, 1.5
 LONGEST_LABEL = 32
 
+_UNITS = (
+    r"mm|cm|km|m|mg|kg|g|lbs?|oz|ml|l|ms|secs?|mins?|hrs?|yrs|usd|eur|gbp|pct|kcal|bpm"
+    r"|mmhg|ha|km2|m2|[%$€£]|°[cf]"
+)
+_SPELLED = (
+    r"years|months|weeks|days|hours|minutes|seconds|percent|dollars|euros|s|h"
+    r"|\d+\s?(?:-|–|to)\s?\d+"
+)
+_UNIT = re.compile(
+    rf",? (?:in )?(?:{_UNITS})$|,? in (?:{_SPELLED})$"
+    rf"| ?[(\[](?i:(?:in )?(?:{_UNITS}|{_SPELLED}))[)\]]$"
+)
 _PLACES = {2: ["lower", "higher"], 3: ["lower", "middle", "higher"]}
 
 Traits = dict[int, str]  # a word for each variable that the name mentions
@@ -28,9 +41,10 @@ def marked_variables(z: Floats, column_ranks: Ints, at_least: float = MARKED) ->
 
 def name_profiles(z: Floats, features: Sequence[Feature], column_ranks: Ints) -> list[str]:
     """A different name for each row of mean z scores."""
-    labels, shares = short_labels([f.label for f in features]), [f.is_share for f in features]
+    labels, shares = short_labels(_without_units(features)), [f.is_share for f in features]
     traits = [
-        _leading_traits(without_echoes(profile, features), column_ranks, shares) for profile in z
+        _leading_traits(without_echoes(profile, features), _leads(z, at), column_ranks, shares)
+        for at, profile in enumerate(z)
     ]
     for _ in range(2):
         for alike in _namesakes(traits):
@@ -96,15 +110,35 @@ def _grade(z: float, is_share: bool = False) -> str:
     return f"slightly {side}" if size < MARKED else side if size < EXTREME else f"very {side}"
 
 
-def _leading_traits(profile: Floats, column_ranks: Ints, shares: list[bool]) -> Traits:
+def _without_units(features: Sequence[Feature]) -> list[str]:
+    """The labels less any unit at their end, unless it is all that tells two apart."""
+    bare = [each.label if each.is_share else _UNIT.sub("", each.label) for each in features]
+    uses = Counter(bare)
+    return [
+        text if text and uses[text] == 1 else f.label
+        for text, f in zip(bare, features, strict=True)
+    ]
+
+
+def _leads(z: Floats, cluster: int) -> Floats:
+    """How far a cluster lies beyond the next one on each variable, on its own side of the mean."""
+    side, others = np.sign(z[cluster]), np.delete(z, cluster, axis=0)
+    return np.asarray(abs(z[cluster]) - ((others * side).max(axis=0) if len(others) else 0))
+
+
+def _leading_traits(
+    profile: Floats, leads: Floats, column_ranks: Ints, shares: list[bool]
+) -> Traits:
     marked = marked_variables(profile, column_ranks)
     notable = marked or marked_variables(profile, column_ranks, SLIGHT)
     opposite = [each for each in notable if profile[each] * profile[notable[0]] < 0]
     if not (opposite or any(shares)) and len(notable) > max(len(profile) / 2, 2):
         extent = "all" if len(notable) == len(profile) else "most"
         return {OVERALL: f"{_grade(profile[notable[-1]])} on {extent} variables"}
-    # The strongest trait, with the strongest on the other side if there is one.
-    leading = (notable[:1] + opposite + notable[1:])[:2]
+    # The most distinctive trait, and one on the other side if that sets the cluster apart too.
+    telling = sorted(notable, key=lambda each: -round(float(leads[each]), 6))
+    contrary = [v for v in telling if profile[v] * profile[telling[0]] < 0 and leads[v] > 0]
+    leading = (telling[:1] + contrary + telling[1:])[:2]
     return {each: _grade(profile[each], shares[each]) for each in leading}
 
 

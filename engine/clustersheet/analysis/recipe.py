@@ -1,5 +1,6 @@
 """The steps of an analysis, in order."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -9,8 +10,10 @@ from clustersheet.analysis import identity
 from clustersheet.analysis.checked_cases import MOST_CHECKED_WHOLE, draw_subsample, everyone
 from clustersheet.analysis.circularity import possible_copies, refuse_circular
 from clustersheet.analysis.clustering import Clustering, cluster
+from clustersheet.analysis.comparing import MOST_FOR_A_SLOW_RIVAL, rival_options
 from clustersheet.analysis.naming import name_strays
 from clustersheet.analysis.reruns import (
+    DecidingTail,
     find_deciding_tail,
     rerun_on_complete_cases,
     rerun_without_outliers,
@@ -25,9 +28,11 @@ from clustersheet.checks.cophenetic import cophenetic_correlation
 from clustersheet.checks.evidence import method_to_test
 from clustersheet.checks.indices import gap_statistic, indices
 from clustersheet.checks.membership import predict_membership
-from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome
+from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome, without_tests
 from clustersheet.checks.replication import replicate
 from clustersheet.checks.resampling import bootstrap, break_ties_otherwise
+from clustersheet.checks.short_form import find_short_form
+from clustersheet.errors import DataError
 from clustersheet.methods import Method
 from clustersheet.options import EUCLIDEAN, Options
 from clustersheet.options.families import MOST_FOR_A_MATRIX
@@ -78,7 +83,8 @@ def run_checks(
     )
     canonical_order = np.argsort(sample.raw_point_of_case)
     codes = identity.cluster_codes(sample.raw_points, cases.labels[canonical_order])
-    rates = clustering.assignment_rates(k)
+    rates = None if options.describe else clustering.assignment_rates(k)
+    options = replace(options, names=_by_code(options.names, codes))
     results = Results(
         source_name=source_name,
         options=options,
@@ -95,12 +101,21 @@ def run_checks(
         else None,
         possible_copies=dict(possible_copies(sample)),
         likelihood_ratios=method.likelihood_ratios(sample.points, fit, k, runner)
-        if len(rows) <= MOST_CHECKED_WHOLE
+        if len(rows) <= MOST_CHECKED_WHOLE and not options.describe
         else {},
         linkages=_linkages(sample, options, max(k, 2), runner) if options.compare_linkages else {},
     )
     if k == 1:
         return results
+    if options.short_form:
+        results = replace(
+            results, short_form=find_short_form(sample, cases.labels, options.short_form, runner)
+        )
+    if options.compare_methods:
+        results = replace(results, rivals=_rivals(results, runner))
+    if options.describe:
+        criteria = indices(results.points, method, fit, results.comparison)
+        return replace(results, criteria=criteria, tail=_tail(results))
     if second:  # first, so that one that cannot be used is refused promptly
         sought = seek_in_second_sample(second, clustering, method, k, options, runner)
         results = replace(results, second=sought)
@@ -147,13 +162,46 @@ def _with_stability(results: Results, method: Method, runner: Runner) -> Results
         bootstrap=boot,
         tie_breaks=break_ties_otherwise(points, own_labels, method, resamples, runner),
         complete_only=rerun_on_complete_cases(clustering, k, options),
-        tail=None if results.stray_clusters else find_deciding_tail(clustering, k, options),
+        tail=_tail(results),
         without_outliers=rerun_without_outliers(clustering, k, options) if wants_rerun else None,
     )
 
 
+def _tail(results: Results) -> DecidingTail | None:
+    return (
+        None
+        if results.stray_clusters
+        else find_deciding_tail(results.clustering, results.k, results.options)
+    )
+
+
+def _by_code(names: Sequence[tuple[str, str]], codes: list[str]) -> tuple[tuple[str, str], ...]:
+    """The typed names, with any that were given by a cluster's number put under its code."""
+    code_of = {str(number): code for number, code in enumerate(codes, 1)}
+    return tuple({code_of.get(key, key): name for key, name in names}.items())
+
+
+def _rivals(results: Results, runner: Runner) -> dict[str, Results | str]:
+    """The other main methods' results with as many clusters, or why there are none."""
+    found: dict[str, Results | str] = {}
+    others = rival_options(results)
+    for done, own in enumerate(others):
+        runner.announce("Comparing methods", done, len(others))
+        if own.family.needs_matrix and results.n > MOST_FOR_A_SLOW_RIVAL:
+            found[own.method] = f"It would take long with over {MOST_FOR_A_SLOW_RIVAL:,} cases."
+            continue
+        try:
+            sample = prepare(results.dataset.table, own, screen=False)
+            found[own.method] = run_checks(
+                cluster(sample, [results.k], own), own, results.source_name
+            )
+        except DataError as error:
+            found[own.method] = str(error)
+    return found
+
+
 def _outcomes(sample: Sample, labels: Ints, rates: Floats | None) -> tuple[OutcomeResult, ...]:
-    return tuple(
+    found = (
         check_outcome(
             each,
             sample.rows,
@@ -164,6 +212,7 @@ def _outcomes(sample: Sample, labels: Ints, rates: Floats | None) -> tuple[Outco
         )
         for each in sample.dataset.outcomes
     )
+    return tuple(map(without_tests, found) if sample.dataset.reader.options.describe else found)
 
 
 def _linkages(sample: Sample, options: Options, k: int, runner: Runner) -> dict[str, Linkage]:
@@ -171,7 +220,13 @@ def _linkages(sample: Sample, options: Options, k: int, runner: Runner) -> dict[
     names = COMPARED_LINKAGES if options.distance in EUCLIDEAN else COMPARED_LINKAGES[:-1]
     alone = replace(sample, dataset=replace(sample.dataset, outcomes=(), predictors=()))
     span = max(options.k_range[0], 2), max(options.k_range[1], 2)
-    plain = Options(k=k, k_range=span, distance=options.distance, standardize=options.standardize)
+    plain = Options(
+        k=k,
+        k_range=span,
+        distance=options.distance,
+        standardize=options.standardize,
+        matrix=options.matrix,
+    )
     linkages = {}
     for done, name in enumerate(names):
         runner.announce("Comparing linkages", done, len(names))

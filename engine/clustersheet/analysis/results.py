@@ -20,6 +20,7 @@ from clustersheet.checks.membership import Membership
 from clustersheet.checks.outcome_tests import CategoricalOutcome, NumericOutcome, OutcomeResult
 from clustersheet.checks.replication import Replication
 from clustersheet.checks.resampling import Bootstrap
+from clustersheet.checks.short_form import ShortForm
 from clustersheet.methods import Fit, Method, Solution
 from clustersheet.methods.models import LikelihoodRatio
 from clustersheet.options import Options
@@ -101,6 +102,8 @@ class Results:
     second: SecondSample | None = None
     complete_only: CompleteOnly | None = None  # if incomplete cases were kept
     tail: DecidingTail | None = None
+    short_form: ShortForm | None = None
+    rivals: dict[str, Results | str] = field(default_factory=dict)  # by method; or why it failed
     shows_ids: bool = True  # whether a report of them may label cases by their ids
 
     def case_id(self, case: int) -> str:

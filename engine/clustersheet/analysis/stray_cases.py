@@ -20,7 +20,7 @@ SMALL_CLUSTER = 20  # cases; Dalmaijer et al. (2022) advise 20 to 30 in each exp
 FEWEST_IN_A_GROUP, HANDFUL = 5, 10  # cases; a handful is fewer
 FEWEST_TO_JUDGE_BY = 5  # ordinary cases
 FAR_LEVEL = 1e-4  # one-sided, so about 4 SDs, and more where few cases give the SD
-WILD, ABSURD = 20, 200  # SDs
+NEAR, WILD, ABSURD = 4, 20, 200  # SDs
 # Inches and centimeters, pounds and kilograms, months and years, minutes and hours.
 UNIT_RATIOS = (2.54, 2.2046, 12, 60)
 
@@ -93,7 +93,7 @@ def find_strays(dataset: Dataset, rows: Ints, labels: Ints) -> dict[int, tuple[S
     is_few = (sizes < max(SMALL_CLUSTER, n / 100)) & (sizes <= n / 4)
     is_small = is_few & (with_all_smaller < n / 2)
     is_ordinary = ~is_small[labels]
-    if not is_small.any() or is_ordinary.sum() < FEWEST_TO_JUDGE_BY:
+    if dataset.is_matrix or not is_small.any() or is_ordinary.sum() < FEWEST_TO_JUDGE_BY:
         return {}
     read = dataset.read[rows]
     if (gaps := np.isnan(read)).any():  # which are nothing remote
@@ -101,7 +101,7 @@ def find_strays(dataset: Dataset, rows: Ints, labels: Ints) -> dict[int, tuple[S
     places = [at for at, each in enumerate(dataset.inputs) if _is_measure(each, read[:, at])]
     values, variables = read[:, places], [dataset.inputs[at] for at in places]
     ordinary = _Ordinary.of(values[is_ordinary], values.std(axis=0)) if places else None
-    found = {}
+    found, remote, groups = {}, {}, []
     for label in np.flatnonzero(is_small).tolist():
         cases = rows[labels == label].tolist()
         small = ordinary and _SmallCluster(values[labels == label], ordinary)
@@ -110,8 +110,18 @@ def find_strays(dataset: Dataset, rows: Ints, labels: Ints) -> dict[int, tuple[S
             explained = {each.case: each for each in strays}
             found[label] = tuple(explained.get(at) or _unexplained(dataset, at) for at in cases)
         elif small and small.is_no_group(n):
-            found[label] = tuple(strays)
-    return found
+            remote[label] = tuple(strays)
+        elif len(cases) >= FEWEST_IN_A_GROUP:
+            groups.append(values[labels == label])
+    for label, own in remote.items():
+        if not any(_lies_within(values[labels == label], group) for group in groups):
+            found[label] = own
+    return dict(sorted(found.items()))
+
+
+def _lies_within(cases: Floats, group: Floats) -> bool:
+    """Whether cases are only a piece of a small group, as when too many clusters are asked for."""
+    return bool((abs(cases - group.mean(axis=0)) <= NEAR * group.std(axis=0, ddof=1)).all())
 
 
 def _unexplained(dataset: Dataset, case: int) -> Stray:

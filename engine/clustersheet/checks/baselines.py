@@ -75,7 +75,7 @@ def run_baselines(
     numeric: bool,
 ) -> dict[str, Baseline]:
     """Cluster each kind of reference data. `numeric` says that no variable is a category."""
-    if not (options.null_sets and method.has_baselines):
+    if options.matrix or not (options.null_sets and method.has_baselines):
         return {}
     found = {}
     for kind, draw in reference_draws(points, options.standardize, numeric=numeric).items():

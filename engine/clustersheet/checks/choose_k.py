@@ -74,7 +74,7 @@ def ks_to_compare(options: Options, points: Points) -> Sequence[int]:
 
 def compare(points: Points, fit: Fit, metric: Metric) -> Comparison:
     def squares(labels: Ints) -> float:
-        return math.nan if any(metric.nominal) else within_ss(points, labels)
+        return within_ss(points, labels) if metric.has_means else math.nan
 
     widths = silhouettes(points, fit.partitions(), metric)
     total = squares(np.zeros(len(points), np.int64))

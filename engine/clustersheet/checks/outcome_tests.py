@@ -128,7 +128,8 @@ def check_outcome(
         return found
     shifted = anova.without_leading_digits(values)
     precise = anova.describe_groups(shifted, labels, k, weights)
-    found = replace(found, prediction=predict(shifted, cases, labels, weights, n_sampled))
+    if cases.shape[1]:
+        found = replace(found, prediction=predict(shifted, cases, labels, weights, n_sampled))
     if weights is not None:
         return _with_design_based_tests(found, precise, shifted, labels, weights, n_sampled)
     if f_test := anova.one_way(precise):
@@ -136,6 +137,13 @@ def check_outcome(
             found, anova=f_test, eta2=f_test.eta2, eta2_interval=anova.eta2_interval(f_test)
         )
     return replace(found, welch=anova.welch(precise), pairs=games_howell(precise))
+
+
+def without_tests(found: OutcomeResult) -> OutcomeResult:
+    """What is left to say of a whole population."""
+    if isinstance(found, NumericOutcome):
+        return NumericOutcome(found.variable, found.overall, found.groups, eta2=found.eta2)
+    return replace(found, test=None, corrected=None)
 
 
 def _with_design_based_tests(

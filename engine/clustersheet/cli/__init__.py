@@ -120,11 +120,18 @@ def _parser(more_commands: Callable[[Commands], None] | None) -> argparse.Argume
     reading = "sheet", "id", "missing_codes", "decimal", "header", "rows", "hidden", "encoding"
     _add_options(score, (DECLARED[key] for key in reading))
 
+    compare = add(jobs.compare, "set a workbook's result sets side by side")
+    compare.add_argument("file", type=Path, metavar="RESULTS")
+    compare.add_argument(
+        "--results", metavar="SHEET", nargs="+", action="extend", help="default: all of them"
+    )
+    _add_outputs(compare, "default: RESULTS_compared.xlsx beside RESULTS")
+
     plan = add(jobs.plan, "simulate how many cases a study needs")
     _add_outputs(plan, "write the plan and its chart to a workbook")
     _add_options(plan, PLANNED.values())
 
-    for command in (demo, new, run, score, plan):
+    for command in (demo, new, run, score, compare, plan):
         command.add_argument("--overwrite", action="store_true", help="replace an existing output")
     if more_commands:
         more_commands(commands)

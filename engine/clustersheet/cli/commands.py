@@ -160,6 +160,23 @@ def verify(arguments: argparse.Namespace) -> int:
     return 0 if found.holds else CHANGED
 
 
+def compare(arguments: argparse.Namespace) -> None:
+    from clustersheet.render.excel.workbook import with_page
+    from clustersheet.report.side_by_side import comparison_page
+    from clustersheet.saved.comparing_runs import compare_runs
+    from clustersheet.saved.storage import open_workbook
+
+    workbook, outputs = open_workbook(arguments.file), Outputs(arguments, arguments.file)
+    suffix = ".xlsm" if arguments.file.suffix.lower() == ".xlsm" else ".xlsx"
+    outputs.default_to(arguments.file, f"_compared{suffix}")
+    outputs.check(suffix)
+    found = compare_runs(workbook, arguments.results or ())
+    page = comparison_page(found)
+    if outputs.workbook:
+        outputs.contents[outputs.workbook] = with_page(workbook.package, page)
+    outputs.write(found.to_dict, page.blocks)
+
+
 def plan(arguments: argparse.Namespace) -> None:
     from clustersheet.analysis.planning import make_plan
     from clustersheet.render import terminal

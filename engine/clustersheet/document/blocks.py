@@ -7,7 +7,7 @@ from typing import Literal
 from clustersheet.document.numbers import Number
 from clustersheet.document.text import Piece, Text
 
-Tone = Literal["good", "caution", "bad"]
+Tone = Literal["good", "caution", "bad", "plain"]
 Color = int | Literal["ink", "gray"]  # a cluster's number, or a color that belongs to none
 
 
@@ -43,6 +43,7 @@ class Row:
     cells: Sequence[Piece]
     cluster: int | None = None
     highlight: bool = False
+    shades: Sequence[float] = ()  # from the second cell on: from −1 for low to 1 for high
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Series:
     mark: Literal["point", "dot", "highlight", "bar", "column"] | None = None  # columns stand apart
     in_legend: bool = True
     captions: Sequence[str] = ()  # one under each point
+    is_captioned_beside: bool = False  # to the right of each instead
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class Chart:
     x: Axis
     y: Axis
     categories: Sequence[str] = ()
+    row_labels: Sequence[str] = ()  # down the side, for y from their number down to 1
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,7 @@ class Page:
     name: str
     blocks: Sequence[Block]
     annex: Matrix | None = None  # below what is printed
+    unprinted: Sequence[Block] = ()  # likewise. With these, the rest is fitted to one page
 
 
 @dataclass(frozen=True)

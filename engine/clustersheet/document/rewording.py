@@ -1,7 +1,7 @@
-"""Calling clusters by a method's own noun, such as "class", in text that was written for any."""
+"""Other words for ours, such as "class" for "cluster", in text written for any analysis."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
@@ -9,31 +9,38 @@ from clustersheet.document.blocks import Code
 from clustersheet.document.numbers import Number
 from clustersheet.document.text import Span, plural
 
+# In place of those for a sample.
+POPULATION_WORDS = {"the whole sample": "all the cases", "sample mean": "overall mean"}
+
+
+def words_for_clusters(noun: str) -> dict[str, str]:
+    """What changes if clusters are called by this noun. Longer phrases come first."""
+    words = {
+        "cluster analysis": f"latent {noun} analysis",
+        "cluster profiles": f"{noun} means",
+        "a clustering variable": "an indicator",
+        "clustering variables": "indicators",
+        "clustering variable": "indicator",
+        "clustering": "classification",
+        "clustered": "classified",
+        "clusters": plural(noun),
+        "cluster": noun,
+    }
+    return {} if noun == "cluster" else words
+
 
 class Rewording:
     """It changes our own words in any text or block, and never the users'."""
 
-    def __init__(self, noun: str, users_texts: Iterable[str]) -> None:
-        self._is_idle = noun == "cluster"
-        self._words = {
-            "cluster analysis": f"latent {noun} analysis",
-            "cluster profiles": f"{noun} means",
-            "a clustering variable": "an indicator",
-            "clustering variables": "indicators",
-            "clustering variable": "indicator",
-            "clustering": "classification",
-            "clustered": "classified",
-            "clusters": plural(noun),
-            "cluster": noun,
-        }
-        ours = rf"\b(?P<ours>{'|'.join(self._words)})\b"
-        alike = {t for t in (() if self._is_idle else users_texts) if "cluster" in t.lower()}
-        theirs = [rf"(?<!\w){re.escape(t)}(?!\w)" for t in sorted(alike, key=len, reverse=True)]
+    def __init__(self, words: Mapping[str, str], users_texts: Iterable[str]) -> None:
+        self._words, ours = words, rf"\b(?P<ours>{'|'.join(words)})\b"
         self._in_our_text = re.compile(ours, re.IGNORECASE)
+        alike = {*filter(self._in_our_text.search, users_texts if words else ())}
+        theirs = [rf"(?<!\w){re.escape(t)}(?!\w)" for t in sorted(alike, key=len, reverse=True)]
         self._in_any_text = re.compile("|".join([*theirs, ours]), re.IGNORECASE)
 
     def __call__[Part](self, part: Part) -> Part:
-        return part if self._is_idle else self._reworded(part)
+        return self._reworded(part) if self._words else part
 
     def _reworded(self, part: Any) -> Any:
         if isinstance(part, str):

@@ -4,11 +4,29 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clustersheet.errors import quoted
-from clustersheet.options.declaration import TRANSFORMS, Options
-from clustersheet.options.families import BINARY, EUCLIDEAN, FAMILIES, LINKAGES, methods_where
+from clustersheet.options.declaration import NO_WEIGHT, TRANSFORMS, Options
+from clustersheet.options.families import (
+    BINARY,
+    EUCLIDEAN,
+    FAMILIES,
+    GIVEN,
+    LINKAGES,
+    methods_where,
+)
 from clustersheet.options.kinds import fold
 
 _EUCLIDEAN = " or ".join(EUCLIDEAN)
+_NEEDING_VARIABLES = (
+    "distance",
+    "refine",
+    "items",
+    "transform",
+    "center_cases",
+    "drop_outliers",
+    "weight",
+    "short_form",
+    "second_sheet",
+)
 
 
 def _distance(options: Options) -> str:
@@ -20,6 +38,18 @@ def _distance(options: Options) -> str:
 def conflicts(options: Options) -> Iterator[tuple[str, str]]:
     """The key of each option that is at odds with another, and the valid choices."""
     family, distance = options.family, _distance(options)
+    if options.matrix:
+        yield from _conflicts_with_a_matrix(options)
+    if options.describe and options.predictors:
+        yield "describe", "A whole population gets no regression. Make the predictors outcomes."
+    if options.describe and options.second_sheet:
+        yield "describe", "A whole population has no second sample. Leave one of the two out."
+    if any(code.isdecimal() for code, _ in options.names) and not options.k:
+        yield (
+            "names",
+            "A name can go by a cluster's number only if the number of clusters is set (--k). "
+            "Otherwise use its code.",
+        )
     if distance not in family.distances:
         yield (
             "distance",
@@ -56,6 +86,17 @@ def conflicts(options: Options) -> Iterator[tuple[str, str]]:
         yield "incomplete", f"{why} Choose drop, or leave it at auto."
 
 
+def _conflicts_with_a_matrix(options: Options) -> Iterator[tuple[str, str]]:
+    if not (options.family.linkage or options.family.needs_matrix):
+        others = methods_where(
+            lambda each: each.kmeans != "always" and (each.linkage or each.needs_matrix)
+        )
+        yield "method", f"It needs variables, which a square table lacks. Choose {others}."
+    for key in _NEEDING_VARIABLES:
+        if getattr(options, key) not in (getattr(Options, key), NO_WEIGHT):
+            yield key, "It does not apply to a square table of distances or similarities."
+
+
 def why_complete_only(options: Options) -> str | None:
     """Why these options cannot take incomplete cases, if they cannot."""
     if options.distance in ("cosine", "correlation"):
@@ -72,6 +113,9 @@ def _methods_for(distance: str) -> str:
 def normalized(options: Options) -> Options:
     """The options in their one spelling, so that a procedure is recorded and described one way."""
     options = replace(options, distance=_distance(options))
+    if options.matrix:
+        method = "average" if options.method == Options.method else options.method
+        options = replace(options, method=method, distance=GIVEN, standardize="none")
     if options.refine and f"{options.method}-kmeans" in FAMILIES:
         options = replace(options, method=f"{options.method}-kmeans")
     if options.family.kmeans == "always":
@@ -87,9 +131,9 @@ def normalized(options: Options) -> Options:
 
 def as_chosen(options: Options) -> Options:
     """The options without what the method and distance imply, which must not outlive them."""
-    if options.distance == "gower" or options.distance in BINARY:
+    if options.distance in ("gower", GIVEN, *BINARY):
         options = replace(options, standardize=Options.standardize)
-    if len(options.family.distances) == 1:
+    if len(options.family.distances) == 1 or options.matrix:
         options = replace(options, distance=Options.distance)
     if options.family.is_model and options.k_range[0] == 1 and options.k_range[1] > 2:
         options = replace(options, k_range=(2, options.k_range[1]))

@@ -27,6 +27,8 @@ CLUSTERS = Whole(1, 30)
 
 NO_WEIGHT = "none"
 TRANSFORMS = ("log", "log1p", "sqrt", "rank")
+# The options that Setup shows at first.
+COMMON = ("k", "method", "standardize", "missing_codes", "short_form")
 LPA_MODELS = ("EEI", "VVI", "EEE", "VVV")
 
 # Where an option stands on the Setup sheet: a row of its own, one of the two tables, or nowhere.
@@ -165,7 +167,8 @@ class Options:
         "Cluster names",
         Pairs("code=name"),
         "Your names for the clusters. Each goes with a cluster's code from the Summary sheet, and "
-        "is used only for that cluster of that solution.",
+        "is used only for that cluster of that solution. With a set number of clusters, its number "
+        "will do.",
         place="names",
     )
     k: int | None = option(
@@ -246,6 +249,31 @@ class Options:
         "Compare linkages",
         Switch(),
         "Also set single, complete, average and Ward linkage side by side.",
+    )
+    compare_methods: bool = option(
+        False,
+        "Compare methods",
+        Switch(),
+        "Also find as many clusters by the other main methods, and set them side by side.",
+    )
+    short_form: int | None = option(
+        None,
+        "Typing tool questions",
+        Whole(1, 30),
+        "Adds a Typing tool that places new cases by only so many of the variables or items.",
+    )
+    describe: bool = option(
+        False,
+        "Whole population",
+        Switch(),
+        "The cases are all that there are, such as all countries: no tests, verdict or resampling.",
+    )
+    matrix: str | None = option(
+        None,
+        "Square table of",
+        Choice(("distances", "similarities")),
+        "The clustering variables are a square table of these, with a row and a column for each "
+        "case. It takes a linkage, by default average, or pam.",
     )
     lpa_model: str = option(
         "auto",
@@ -377,7 +405,8 @@ class Options:
         False,
         "Show ids in Word",
         Switch(),
-        "Label the cases in the Word document, which otherwise gives only row numbers.",
+        "Label the cases in the Word document, which otherwise gives only row numbers, and list up "
+        "to 200 members on Segments.",
     )
     encoding: str | None = option(
         None,

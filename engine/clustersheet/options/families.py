@@ -11,6 +11,10 @@ from typing import Literal
 EUCLIDEAN = ("euclidean", "sqeuclidean")
 BINARY = ("matching", "jaccard", "dice", "russell-rao")
 DISTANCES = (*EUCLIDEAN, "cityblock", "chebyshev", "cosine", "correlation", "gower", *BINARY)
+GIVEN = "given"  # the distance that a square table implies, and that nobody chooses
+# Those that Compare methods tries.
+MAIN_METHODS = ("ward-kmeans", "kmeans", "ward", "average", "pam", "lpa")
+MAIN_METHODS_FOR_CATEGORIES = ("average", "complete", "pam", "lca")
 MOST_FOR_A_MATRIX = 20_000  # cases, whose distances take 1.6 GB
 MOST_EXACT = 100_000  # points, for a tree, a model or silhouettes from all of them
 

@@ -73,6 +73,11 @@ class Dataset:
         return self.reader.table
 
     @property
+    def is_matrix(self) -> bool:
+        """Whether its variables are the columns of a square table, and so describe nothing."""
+        return bool(self.reader.options.matrix)
+
+    @property
     def scales(self) -> list[Scale]:
         return scales_in(self.scoring)
 

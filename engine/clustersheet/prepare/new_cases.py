@@ -22,6 +22,8 @@ from clustersheet.reading.values.variables import Variable, read_values
 
 def read_new_cases(table: DataTable, original: Dataset, options: Options) -> Floats:
     """A row for each data row and a column for each input, NaN where missing."""
+    if original.is_matrix:
+        raise DataError("A square table has no variables, and so cannot place new cases.")
     columns = [each.column for each in original.inputs]
     codes = by_header(options.missing_codes, original.table, columns)
     options = replace(options, missing_codes=codes)

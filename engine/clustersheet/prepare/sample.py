@@ -106,11 +106,15 @@ class Sample:
         order = self.canonical_order
         weights = None if self.weights is None else self.weights[order]
         rule = Standardize.of(np.ascontiguousarray(self.reshaped[order]), "z", weights)
-        has_levels = [bool(each.levels) for each in self.dataset.variables]
+        has_levels = [
+            bool(each.levels) or self.dataset.is_matrix for each in self.dataset.variables
+        ]
         return np.where(has_levels, np.nan, rule.apply(self.reshaped))
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
+        if self.dataset.is_matrix:
+            return ()
         return tuple(
             Feature(variable, place, code)
             for place, variable in enumerate(self.dataset.variables)
@@ -153,6 +157,8 @@ class Sample:
     @property
     def predictors(self) -> Floats:
         """The cases for a regression, in which a category's code would mean nothing."""
+        if self.dataset.is_matrix:
+            return np.empty((len(self.rows), 0))
         if not any(self.metric.nominal):
             return self.points.filled().values[self.point_of_case]
         points, point_of_case = collapse(
@@ -162,7 +168,9 @@ class Sample:
 
     @cached_property
     def mahalanobis(self) -> Mahalanobis | None:
-        return self.mahalanobis_of(self.points)
+        options = self.dataset.reader.options
+        is_untested = options.matrix or (options.describe and not options.drop_outliers)
+        return None if is_untested else self.mahalanobis_of(self.points)
 
     def mahalanobis_of(self, points: Points) -> Mahalanobis | None:
         """The Mahalanobis distances on the variables that are numbers, if there are any."""

@@ -14,6 +14,7 @@ from clustersheet.options.roles import ROLES, USES, chosen_for
 from clustersheet.prepare.dataset import MOST_CASES, Battery, Dataset, Outcome
 from clustersheet.prepare.pipeline import Pipeline, Setting
 from clustersheet.prepare.points import category_orders
+from clustersheet.prepare.square_table import MOST_IN_A_TABLE, read_square_table
 from clustersheet.prepare.steps import SCORING_STEPS
 from clustersheet.prepare.steps.scales import (
     find_scales,
@@ -54,9 +55,14 @@ def select(table: DataTable, options: Options, *, screen: bool = True) -> Datase
     variables, items = chosen["variables"], table.find_all(dict(options.outcome_items))
     reader, categorical = ColumnReader(table, options), table.find_all(options.categorical)
     labels = _labels(table, options, variables + chosen["outcomes"] + chosen["predictors"])
-    inputs = classify(reader, {column: labels[column] for column in variables})
-    read = np.column_stack([read_values(reader, each.column, each) for each in inputs])
-    if screen:
+    if options.matrix:
+        inputs = tuple(Variable(column, labels[column]) for column in variables)
+        read = read_square_table(reader, variables)
+    else:
+        inputs = classify(reader, {column: labels[column] for column in variables})
+        read = np.column_stack([read_values(reader, each.column, each) for each in inputs])
+    screened = () if options.matrix else inputs
+    if screen and screened:
         refuse_summary_rows(table, variables, read)
     outcomes = [
         Outcome(column, labels[column], read_outcome(reader, column, column in categorical))
@@ -70,7 +76,9 @@ def select(table: DataTable, options: Options, *, screen: bool = True) -> Datase
     answers = _outcome_items(reader, {column: labels[column] for column in items})
     if screen:  # before the scales, or a code would pass for the end of their range
         numbers = [Outcome(v.column, v.label, own) for v, own in answers.items() if not v.coding]
-        screen_values(reader, inputs, read, [*outcomes, *numbers, *predictors])
+        screen_values(
+            reader, screened, read[:, : len(screened)], [*outcomes, *numbers, *predictors]
+        )
     inputs, read = _recoded_by_content(inputs, read)
     refuse_stray_scale_options(table, options)
     outcomes += _outcome_scales(answers, Setting(reader, [*answers], options), inputs)
@@ -101,7 +109,7 @@ def select(table: DataTable, options: Options, *, screen: bool = True) -> Datase
         lenient = with_cases_that_answered(share)
         dataset = lenient if lenient.n_used > dataset.n_used else dataset
     _check_enough_cases(dataset)
-    if screen:
+    if screen and screened:
         _screen_variables(dataset, options)
     dataset.refuse_constants()
     used = np.where(dataset.used[:, None], dataset.values, np.nan)
@@ -134,7 +142,7 @@ def _chosen_columns(table: DataTable, options: Options) -> dict[str, list[DataCo
             )
     chosen = {use: [*dict.fromkeys(table.find_all(chosen_for(options, use)))] for use in USES}
     chosen["variables"] = variables
-    _check_roles(chosen)
+    _check_roles(chosen, MOST_IN_A_TABLE if options.matrix else MOST_VARIABLES)
     for column in table.find_all(options.ordinal + options.nominal):
         if column not in variables:
             raise OptionError(
@@ -250,7 +258,7 @@ def _check_size(table: DataTable, options: Options) -> None:
         )
 
 
-def _check_roles(chosen: Mapping[str, list[DataColumn]]) -> None:
+def _check_roles(chosen: Mapping[str, list[DataColumn]], most: int) -> None:
     """Stop at a column with roles that exclude each other. `chosen` has the columns by use."""
     problems = [
         f"The {column} ({column.letter}) is chosen twice, which would double its weight. "
@@ -269,9 +277,9 @@ def _check_roles(chosen: Mapping[str, list[DataColumn]]) -> None:
             problems.append(f"The {role.key} is one column, not {len(own)}. Choose one.")
     if (
         n_chosen := len(chosen["variables"]) + len({*chosen["outcomes"], *chosen["predictors"]})
-    ) > MOST_VARIABLES:
+    ) > most:
         problems.append(
-            f"{n_chosen:,} columns are chosen, and the limit is {MOST_VARIABLES}. Average related "
+            f"{n_chosen:,} columns are chosen, and the limit is {most}. Average related "
             "items into scales first."
         )
     if problems:

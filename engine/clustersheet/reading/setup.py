@@ -80,7 +80,7 @@ def _from_format_1(given: list[Given]) -> list[Given]:
 
 
 def _entries(grid: Grid, headings: tuple[str, str, str]) -> Iterator[tuple[int, int]]:
-    """The first cell of each row under these headings, down to the next table."""
+    """The first cell of each row under these headings, anywhere, down to the next table."""
 
     def starts(row: int, at: int, table: tuple[str, str, str]) -> bool:
         return all(fold(grid.cell(row, at + step)) == fold(table[step]) for step in (0, 1))
@@ -92,7 +92,6 @@ def _entries(grid: Grid, headings: tuple[str, str, str]) -> Iterator[tuple[int, 
                     if any(starts(row, at, table) for table in _HEADINGS):
                         break
                     yield row, at
-                return
 
 
 def _read_columns(grid: Grid) -> list[Given]:

@@ -26,14 +26,17 @@ if TYPE_CHECKING:
 START_SHEET, DATA_SHEET = "Start", "Data"
 RESULT_SHEETS = (
     "Summary",
+    "Segments",
     "Cases",
     "Choose k",
     "Profiles",
     "Tree",
     "Linkages",
+    "Compare",
     "Checks",
     "APA",
     "Score",
+    "Typing tool",
 )
 _STEP_SHEETS = ("Z-scores", "Compare k", "Dendrogram", "Compare linkages")
 Z_SHEET, COMPARE_SHEET, DENDROGRAM_SHEET, LINKAGES_SHEET = _STEP_SHEETS
@@ -109,6 +112,8 @@ def with_second_sample(
         if options.second_sheet and source.second is None:
             raise DataError(f"{source.name} has no sheets, so name a file with --second-sample.")
         return source
+    if options.matrix or options.describe:
+        raise DataError("Neither a square table nor a whole population can have a second sample.")
     reading = _for_second_sample(options, source.table)
     if not isinstance(data, str | os.PathLike):
         return replace(

@@ -28,6 +28,8 @@ def show(blocks: Iterable[Block]) -> None:
         if isinstance(block, Heading | Paragraph | Notice):
             console.print(_styled(block.text), style="bold" if isinstance(block, Heading) else "")
         elif isinstance(block, Table):
+            if block.title:
+                console.print(_styled(block.title), style="bold")
             table = rich_table.Table(box=box.SIMPLE_HEAD)
             for place, column in enumerate(block.columns):
                 numbers = place and column.holds == "numbers"

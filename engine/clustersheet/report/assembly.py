@@ -1,6 +1,7 @@
 """Which blocks go on which sheet."""
 
 from clustersheet.analysis import Results
+from clustersheet.analysis.export import methods_compared
 from clustersheet.document.blocks import Block, Heading, Matrix, Page, Paragraph, Report
 from clustersheet.prepare.sample import Sample
 from clustersheet.reading.source import COMPARE_SHEET, DENDROGRAM_SHEET, LINKAGES_SHEET, Z_SHEET
@@ -12,6 +13,8 @@ from clustersheet.report.gathering import blocks, sentences
 from clustersheet.report.manuscript import write_manuscript
 from clustersheet.report.record_table import NAMING, record
 from clustersheet.report.scripts import script_blocks
+from clustersheet.report.segments import segment_blocks
+from clustersheet.report.side_by_side import comparison_page
 from clustersheet.report.topics.tree_details import tree_overview
 
 _CHECKS = (Section.BASELINES, Section.SEPARATION, Section.FURTHER_CHECKS, Section.MISSING_VALUES)
@@ -32,14 +35,20 @@ def build_report(results: Results) -> Report:
         _page(results, "Linkages", [], Section.LINKAGES),
         _page(results, "Checks", [Heading("Checks on the clusters", 1)], *_CHECKS),
     ]
-    needs_clusters = () if results.k > 1 else ("Profiles", "Checks")
+    if compared := methods_compared(results):
+        pages.insert(-1, comparison_page(compared))
+    left_out: tuple[str, ...] = ("Profiles", "Checks") if results.k == 1 else ()
+    left_out += ("Profiles",) if results.options.matrix else ()
+    opening = [Heading("The segments", 1), *(segment_blocks(results) if results.k > 1 else ())]
+    segments = _page(results, "Segments", opening, Section.SEGMENTS)
     own = in_own_words(results)
     manuscript = [*write_manuscript(results).blocks(), *own(script_blocks(results))]
     return Report(
         [
-            Page("Summary", [*summary.findings(results), record(results, NAMING)]),
+            Page("Summary", summary.findings(results), unprinted=[record(results, NAMING)]),
+            *([segments] if len(segments.blocks) > 1 else []),
             case_listing(results, "Cases"),
-            *(page for page in pages if page.blocks and page.name not in needs_clusters),
+            *(page for page in pages if page.blocks and page.name not in left_out),
             Page("APA", [own(Heading("Cluster analysis in APA style", 1)), *manuscript]),
         ]
     )

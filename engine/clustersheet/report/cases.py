@@ -41,7 +41,7 @@ def z_fields(dataset: Dataset, z: Floats) -> list[Field]:
     return [
         Field(say("*z* {name}", name=variable.name), dataset.by_row(scores), statistic(0))
         for variable, scores in zip(dataset.variables, z.T, strict=True)
-        if not variable.levels
+        if not (variable.levels or dataset.is_matrix)
     ]
 
 

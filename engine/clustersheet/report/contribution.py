@@ -30,6 +30,7 @@ class Section(Enum):
     """The places on the sheets to which a topic can add blocks."""
 
     SUMMARY = auto()  # under the findings
+    SEGMENTS = auto()
     CHOICE = auto()
     PROFILES = auto()
     PAIRS = auto()
@@ -61,6 +62,13 @@ class Doubt(NamedTuple):
     statement: Piece  # for the manuscript
 
 
+class Abridged(NamedTuple):
+    """A topic's sentences as the manuscript has them. The first must voice any doubt itself."""
+
+    main: Piece | list[Text]
+    supplement: Piece
+
+
 class Exhibit[Shown: Table | Figure](NamedTuple):
     """A table or figure of the manuscript."""
 
@@ -80,11 +88,13 @@ class Contribution:
     """A topic's parts. Each is a function, so that an outlet pays only for what it shows."""
 
     needs_clusters: bool = True  # whether all but its cautions are left out of a result with k = 1
+    applies: Callable[[Results], object] = lambda results: True
     answers: Part[Answer] = _nothing
     cautions: Part[Caution] = _nothing
     doubts: Part[Doubt] = _nothing
     # Sentences join their passage's paragraph, and a list gives paragraphs of its own.
     text: Mapping[Passage, Callable[[Results], Piece | list[Text]]] = field(default_factory=dict)
+    abridged: Mapping[Passage, Callable[[Results], Abridged]] = field(default_factory=dict)
     tables: Part[Exhibit[Table]] = _nothing
     figures: Mapping[Passage, Part[Exhibit[Figure]]] = field(default_factory=dict)
     sheets: Mapping[Section, Part[Block | Matrix]] = field(default_factory=dict)
@@ -94,3 +104,11 @@ class Contribution:
 def unless_strays(answer: Callable[[Results], Answer]) -> Part[Answer]:
     """An answer that rests on the silhouette, left out where a stray case could earn a Yes."""
     return lambda results: [] if results.stray_clusters else [answer(results)]
+
+
+def has_variables(results: Results) -> bool:
+    return not results.options.matrix
+
+
+def is_sample(results: Results) -> bool:
+    return not results.options.describe

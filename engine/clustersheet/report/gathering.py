@@ -21,14 +21,17 @@ from clustersheet.report.topics import (
     separation,
     stability,
     tree_details,
+    typing_tool,
     verdict,
 )
 from clustersheet.report.topics.data import (
     incomplete,
     outliers,
+    population,
     preparation,
     sampling,
     scope,
+    square_tables,
     strays,
     weighting,
 )
@@ -39,6 +42,7 @@ BEFORE_THE_CHOICE = [
     for each in (
         strays,
         scope,
+        square_tables,
         weighting,
         incomplete,
         preparation,
@@ -58,7 +62,9 @@ AFTER_THE_CHOICE = [
             assumptions,
             outliers,
             outcomes,
+            population,
             predictors,
+            typing_tool,
             descriptives,
             tree_details,
             equation,
@@ -93,7 +99,8 @@ _DOUBTS = (
 
 
 def _all_topics(results: Results) -> list[Contribution]:
-    return [*BEFORE_THE_CHOICE, words_for(results).choice, *AFTER_THE_CHOICE]
+    topics = *BEFORE_THE_CHOICE, words_for(results).choice, *AFTER_THE_CHOICE
+    return [each for each in topics if each.applies(results)]
 
 
 def contributions(results: Results) -> list[Contribution]:
@@ -119,11 +126,23 @@ def doubts(results: Results) -> list[Doubt]:
     return _in_order((doubt for each in topics for doubt in each.doubts(results)), _DOUBTS)
 
 
-def paragraphs(results: Results, passage: Passage) -> list[Text]:
-    said = [each.text[passage](results) for each in contributions(results) if passage in each.text]
+def paragraphs(results: Results, passage: Passage, *, abridged: bool = False) -> list[Text]:
+    said = [
+        each.abridged[passage](results).main
+        if abridged and passage in each.abridged
+        else each.text[passage](results)
+        for each in contributions(results)
+        if passage in each.text
+    ]
     shared = join(each for each in said if not isinstance(each, list))
     own = (paragraph for each in said if isinstance(each, list) for paragraph in each)
     return [*filter(None, [shared, *own])]
+
+
+def supplementary(results: Results, passage: Passage) -> Text:
+    """What the abridged paragraphs of a passage leave out."""
+    topics = (each for each in contributions(results) if passage in each.abridged)
+    return join(each.abridged[passage](results).supplement for each in topics)
 
 
 def sentences(results: Results, passage: Passage) -> Text:

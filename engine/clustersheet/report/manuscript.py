@@ -10,7 +10,14 @@ from clustersheet.document.references import references_in
 from clustersheet.document.text import Piece, Text, join, say, series, with_table_numbers
 from clustersheet.report.contribution import Passage
 from clustersheet.report.families.words import in_own_words
-from clustersheet.report.gathering import cautions, contributions, doubts, paragraphs, sentences
+from clustersheet.report.gathering import (
+    cautions,
+    contributions,
+    doubts,
+    paragraphs,
+    sentences,
+    supplementary,
+)
 from clustersheet.version import VERSION
 
 _METHOD = (Passage.HOW_CLUSTERED, Passage.HOW_CHECKED, Passage.HOW_COMPARED)
@@ -22,6 +29,7 @@ class Manuscript:
     warning: Text  # of stray cases, which stands before all else
     method: list[Text]
     results: list[Text]
+    supplement: list[Text]  # the details that those two leave out
     equation: Text
     tables: list[Table]
     figures: list[Figure]
@@ -43,6 +51,8 @@ class Manuscript:
             *self.tables,
             Heading("References"),
             *map(Paragraph, self.references),
+            *([Heading("Supplement")] if self.supplement else []),
+            *map(Paragraph, self.supplement),
         ]
 
 
@@ -58,11 +68,14 @@ def write_manuscript(results: Results, *, illustrated: bool = False) -> Manuscri
     tables = [replace(each.block, number=number) for number, each in enumerate(exhibits, 1)]
     clauses = [join([f"Table {n}", e.clause]) for n, e in enumerate(exhibits, 1) if e.clause]
 
-    method = [each for passage in _METHOD for each in paragraphs(results, passage)]
-    method[-1] = join([method[-1], _software(results)])
+    method = [each for passage in _METHOD for each in paragraphs(results, passage, abridged=True)]
+    supplement = [*filter(None, (supplementary(results, each) for each in (*_METHOD, *_FINDINGS)))]
+    method[-1] = join(
+        [method[-1], _software(results), "The supplement has the details." if supplement else ""]
+    )
     findings, figures = list[Text](), list[Figure]()
     for passage in _FINDINGS:
-        own = paragraphs(results, passage)
+        own = paragraphs(results, passage, abridged=True)
         if illustrated and (call_out := _call_out(results, passage, figures)):
             # The profiles are read beside their figure, and the other figures bear the text out.
             at = 0 if passage is Passage.PROFILES else -1
@@ -72,10 +85,15 @@ def write_manuscript(results: Results, *, illustrated: bool = False) -> Manuscri
     titles = [str(table.title) for table in tables]
     further = [with_table_numbers(p, titles) for p in paragraphs(results, Passage.FURTHER_RESULTS)]
     warning = sentences(results, Passage.WARNING)
-    unsaid = _remaining(results, [warning, *method, *findings, *further])
+    unsaid = _remaining(results, [warning, *method, *findings, *further, *supplement])
     findings += filter(None, [unsaid, *further])
-    equation, references = sentences(results, Passage.ONE_LINE), references_in([*method, *findings])
-    written = Manuscript(warning, method, findings, equation, tables, figures, references=[])
+    equation, references = (
+        sentences(results, Passage.ONE_LINE),
+        references_in([*method, *findings, *supplement]),
+    )
+    written = Manuscript(
+        warning, method, findings, supplement, equation, tables, figures, references=[]
+    )
     return replace(in_own_words(results)(written), references=references)
 
 
@@ -108,7 +126,7 @@ def _remaining(results: Results, texts: Iterable[Text]) -> Text:
 def _software(results: Results) -> Text:
     options = results.options
     drew = options.null_sets or options.resamples or options.split == "random"
-    used_seed = drew or results.method.n_starts
+    used_seed = (drew and not options.describe) or options.short_form or results.method.n_starts
     return say(
         "The analysis was run in clustersheet (Version {version})"
         + (" with the random seed {seed}." if used_seed else "."),

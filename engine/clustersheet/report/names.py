@@ -27,6 +27,7 @@ DISTANCE_NAMES = {
     "cosine": "cosine distances (1 − cosine)",
     "correlation": "correlation distances (1 − *r*)",
     "gower": "Gower distances",
+    "given": "those distances",
     "matching": "simple matching distances (1 − similarity)",
     "jaccard": "Jaccard distances (1 − similarity)",
     "dice": "Dice distances (1 − similarity)",
@@ -87,3 +88,12 @@ def numbered_clusters(numbers: list[int]) -> Text:
 
 def wald_chi2(test: Wald) -> Text:
     return say("χ²({df}) = {chi2}", df=plain_number(test.df), chi2=statistic(test.chi2))
+
+
+def case_labels(results: Results) -> tuple[list[str], str]:
+    """A label for each used case, and what the labels are."""
+    cases, id_column = results.cases.rows.tolist(), results.dataset.id_column
+    if id_column is None or not results.shows_ids:
+        return [str(results.row_number(case)) for case in cases], ROW_NUMBER
+    ids = [results.case_id(case) or f"Row {results.row_number(case)}" for case in cases]
+    return ids, id_column.name

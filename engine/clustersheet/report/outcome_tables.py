@@ -61,7 +61,7 @@ def cluster_checks(results: Results) -> Table:
         for line, group in zip(lines, (*outcome.groups, outcome.overall), strict=True):
             cells = count(group.n), measured(group.mean, spread), measured(group.sd, spread)
             line += cells[first:]
-        if outcome.anova:
+        if not math.isnan(outcome.eta2):
             eta2 = bounded(outcome.eta2)
             effects.append(say("For {label}, η² = {eta2}.", label=mention(label), eta2=eta2))
     note = join(
@@ -89,7 +89,7 @@ def category_table(results: Results, outcome: CategoricalOutcome) -> Table:
     label, is_weighted = outcome.variable.label, results.sample.weights is not None
     columns = [Column(capitalized(label))]
     for cluster in results.clusters:
-        columns += [Column(heading, cluster_title(cluster)) for heading in (N, "Share")]
+        columns += [Column(heading, f"Cluster {cluster.number}") for heading in (N, "Share")]
     lines: list[list[Piece]] = [[level] for level in outcome.levels]
     for line, counts, shares in zip(lines, outcome.counts.T, outcome.shares.T, strict=True):
         for number, share in zip(counts, shares, strict=True):

@@ -13,7 +13,7 @@ from clustersheet.version import VERSION
 
 NAMING = (
     "To name a cluster yourself, enter its code and the name on the Setup sheet, or give --names "
-    "CODE=name, and run again."
+    "CODE=name, and run again. This record is not printed."
 )
 
 
@@ -39,6 +39,7 @@ def record(results: Results, advice: str = "") -> Table:
     special_roles = [role.key for role in ROLES if role.key != role.use]
     foreign = {key for each in FAMILIES.values() for key in each.own_options}
     foreign -= {*results.family.own_options}
+    foreign |= {"null_sets", "split", "resamples"} if results.options.describe else set()
     entries: dict[str, str | int] = {
         "Data": f"{results.source_name}{place}, rows {table.rows[0] + 1} to "
         f"{table.rows[-1] + 1}{skipped}",

@@ -15,12 +15,13 @@ from clustersheet.document.blocks import (
 from clustersheet.document.numbers import bounded, count, percent
 from clustersheet.document.text import Piece, Span, Text, counted, join, say, series
 from clustersheet.report import judgement
+from clustersheet.report.advice import disagreements, next_step
 from clustersheet.report.contribution import Passage, Section
 from clustersheet.report.families.words import in_own_words, words_for
 from clustersheet.report.gathering import answers, blocks, cautions, doubts, sentences
 from clustersheet.report.names import is_listed_in_full
+from clustersheet.report.reference_data import why_untested
 from clustersheet.report.topics.data.strays import stray_notice
-from clustersheet.report.topics.verdict import why_untested
 
 
 def findings(results: Results) -> list[Block]:
@@ -33,8 +34,9 @@ def _findings(results: Results) -> list[Block]:
     opening: list[Block] = [
         Heading("Cluster analysis summary", 1),
         *first,
-        Paragraph(sentences(results, Passage.SCOPE), "aside"),
+        _led_by("Next:", next_step(results, [d.kind for d in doubts(results) if d.brief]), "plain"),
         _verdict(results),
+        Paragraph(sentences(results, Passage.SCOPE), "aside"),
     ]
     if not is_listed_in_full(results):
         brief = "To stay light, the list of cases has no z scores and no other solutions."
@@ -53,6 +55,7 @@ def _findings(results: Results) -> list[Block]:
                 Column("Why", holds="prose"),
             ],
             [Row(answer) for answer in answers(results)],
+            " ".join(() if results.stray_clusters else disagreements(results)),
         ),
         *notices,
         *further,
@@ -88,9 +91,22 @@ def _verdict(results: Results) -> Notice:
             "Stray rows can make any split look clean, and can hide real groups. Do not report "
             "these clusters until that is settled."
         )
-        return _led_by("Not tested for distinct groups.", distorted, "bad")
+        return _led_by(
+            "The clusters are distorted."
+            if results.options.describe
+            else "Not tested for distinct groups.",
+            distorted,
+            "bad",
+        )
     clusters = counted(results.k, "cluster")
     briefs = [doubt.brief for doubt in doubts(results) if doubt.brief]
+    if results.options.describe:
+        said = say(
+            "These {clusters} describe all the cases{doubts}.",
+            clusters=clusters,
+            doubts=say(", but {all}", all=series(briefs)) if briefs else "",
+        )
+        return _led_by("A whole population.", said, "caution" if briefs else "good")
     if results.verdict is False:
         better = results.better_supported_k
         detail = say(

@@ -27,7 +27,7 @@ class Model:
 def model_of(sample: Sample, method: Method, solution: Solution, names: list[str]) -> Model | None:
     """The model, or None where placing takes distances on categories, or the clustered cases."""
     inputs, classifier = sample.dataset.inputs, Classifier.of(sample, method, solution)
-    is_numeric = all(each.kind == "numeric" for each in inputs)
+    is_numeric = all(each.kind == "numeric" for each in inputs) and not sample.dataset.is_matrix
     if not (solution.model or (is_numeric and isinstance(classifier.placer, NearestCenter))):
         return None
     read, labels = sample.dataset.read[sample.rows], solution.labels[sample.point_of_case]

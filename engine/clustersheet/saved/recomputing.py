@@ -10,7 +10,7 @@ import numpy as np
 
 from clustersheet.analysis.export_tests import export_membership, export_outcome
 from clustersheet.checks.membership import predict_membership
-from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome
+from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome, without_tests
 from clustersheet.checks.silhouette import silhouettes
 from clustersheet.errors import quoted
 from clustersheet.methods.lloyd import within_ss
@@ -32,7 +32,7 @@ def recomputed(solution: KeptSolution, *, with_silhouettes: bool) -> Json:
         ):
             cluster["mean"][feature.name], cluster["sd"][feature.name] = group.mean, group.sd
     fit: Json = {}
-    if not any(sample.metric.nominal):
+    if sample.metric.has_means:
         fit["within_ss"] = within_ss(sample.points, solution.labels)
     rates = None
     if (classifier := solution.classifier) and isinstance(
@@ -52,11 +52,13 @@ def recomputed(solution: KeptSolution, *, with_silhouettes: bool) -> Json:
         for cluster, group in zip(clusters, widths, strict=True):
             cluster["silhouette"] = group.mean
     no_variables = np.empty((len(labels), 0))
-    outcomes = {
-        each.name: _of_outcome(
-            check_outcome(each, sample.rows, no_variables, labels, sample.weights, rates)
-        )
+    checked = [
+        check_outcome(each, sample.rows, no_variables, labels, sample.weights, rates)
         for each in sample.dataset.outcomes
+    ]
+    outcomes = {
+        each.variable.name: _of_outcome(without_tests(each) if solution.options.describe else each)
+        for each in checked
     }
     sizes = np.bincount(labels).tolist()
     figures: Json = {

@@ -180,7 +180,12 @@ def scorer_in(workbook: Sheets, wanted: str | None = None) -> Scorer:
 
 
 def _from_the_data(workbook: Sheets, run: Run) -> Scorer:
-    _, sheet = record_in(run)
+    record, sheet = record_in(run)
+    if record.options.get("matrix"):
+        raise DataError(
+            f"The results on {quoted(sheet)} are from a square table. They have no variables, and "
+            "so cannot place new cases."
+        )
     needs = f"The results on {quoted(sheet)} have no Score sheet, so scoring needs their data."
     try:
         recovered = recovered_data(workbook, run)

@@ -61,7 +61,8 @@ def stored_options(options: Options, table: DataTable, columns: Sequence[DataCol
         is_column = any(role.key == key and role.references(options) for role in ROLES)
         return next(iter(names(value)), None) if is_column else value
 
-    return {key: stored(key, getattr(options, key)) for key in DECLARED} | {"threads": None}
+    found = {key: stored(key, getattr(options, key)) for key in DECLARED} | {"threads": None}
+    return found | {"distance": None} if options.matrix else found
 
 
 def _as_listed(order: Order) -> list[str]:

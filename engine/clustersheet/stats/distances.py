@@ -14,7 +14,9 @@ from clustersheet.storable import storable
 SQUARED, EUCLIDEAN, ANGLE, MATCHING, JACCARD, DICE, RUSSELL_RAO, CITYBLOCK, CHEBYSHEV, GOWER = (
     range(10)
 )
+GIVEN_ROWS = 10  # each case is its row of a square table, with the lowest value in its own cell
 _FORMULAS = {
+    "given": GIVEN_ROWS,
     "euclidean": EUCLIDEAN,
     "sqeuclidean": SQUARED,
     "cityblock": CITYBLOCK,
@@ -35,7 +37,7 @@ class Space(NamedTuple):
 
     formula: int
     at: Floats  # their coordinates
-    ones: Floats  # each case's sum, which for binary data counts its 1s
+    ones: Floats  # each case's sum, which for binary data counts its 1s; or its own cell's place
     nominal: Flags  # for each variable
     present: Floats  # 1 where a coordinate was answered; empty unless some case has a gap
     unknown: float  # what stands for the distance of two cases without an answer in common
@@ -53,6 +55,11 @@ class Metric:
 
     name: str
     nominal: Sequence[bool] = ()
+
+    @property
+    def has_means(self) -> bool:
+        """Whether the cases' values are amounts, so that clusters have sums of squares."""
+        return not any(self.nominal) and _FORMULAS[self.name] != GIVEN_ROWS
 
     def between(self, cases: Floats, others: Floats, unknown: float = np.inf) -> Floats:
         """A row for each of `cases` and a column for each of `others`."""
@@ -125,6 +132,8 @@ class Metric:
         if has_gaps:
             present, cases = coordinates(~np.isnan(cases) * 1.0), np.nan_to_num(cases)
         at, ones = coordinates(cases), _row_sums(cases)
+        if formula == GIVEN_ROWS:
+            ones = cases.argmin(axis=1).astype(np.float64)
         return Space(formula, at, ones, nominal, present, float(unknown), scratch)
 
     def _directions(self, cases: Floats) -> Floats:
@@ -216,7 +225,10 @@ def _fill_from_all(
 ) -> None:
     formula, at, ones, nominal = targets[:4]
     first, count, n_variables = unsigned(start), unsigned(stop - start), len(nominal)
-    if formula in (CITYBLOCK, CHEBYSHEV, GOWER):
+    if formula == GIVEN_ROWS:
+        for offset in range(count):
+            out[offset] = max(sources.at[int(ones[first + offset]), source], 0.0)
+    elif formula in (CITYBLOCK, CHEBYSHEV, GOWER):
         for offset in range(count):
             out[offset] = 0
         for variable in range(unsigned(n_variables)):

@@ -56,7 +56,7 @@ class LatentProfiles(ByLikelihood):
         return (
             f"There are only two values in {listed(columns)}, or hardly any between them. Latent "
             "profiles assume normal variables, and would only sort the cases by those values. "
-            "Leave such columns out, average them into a scale (--items), or use the method lca, "
+            "Leave such columns out, or use the method lca, "
             "which is made for them."
         )
 

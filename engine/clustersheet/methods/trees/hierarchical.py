@@ -7,7 +7,7 @@ import numpy as np
 from clustersheet.methods.interface import Fit, Method, Solution
 from clustersheet.methods.lloyd import centers_of, lloyd
 from clustersheet.methods.placing import NearestCases, NearestCenter, Placer
-from clustersheet.methods.trees.matrix_linkages import linkage_tree
+from clustersheet.methods.trees.matrix_linkages import linkage_tree, ward_tree_of_distances
 from clustersheet.methods.trees.ward import ward_tree
 from clustersheet.options import EUCLIDEAN
 from clustersheet.prepare.points import Points
@@ -18,6 +18,8 @@ class Hierarchical(Method):
         linkage = str(self.family.linkage)
         if linkage != "ward":
             tree = linkage_tree(points, self.metric, linkage)
+        elif self.options.matrix:
+            tree = ward_tree_of_distances(points, self.metric)
         else:
             # Regression makes a better tree, but a worse start where variables correlate in groups.
             tree = ward_tree(points.filled_by_means() if self.ends_with_kmeans else points)

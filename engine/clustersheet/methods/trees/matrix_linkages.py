@@ -16,6 +16,7 @@ from clustersheet.arrays import Floats
 from clustersheet.methods.trees import agglomeration
 from clustersheet.methods.trees.agglomeration import agglomerate
 from clustersheet.methods.trees.tree import Tree
+from clustersheet.options.families import GIVEN
 from clustersheet.prepare.points import Points
 from clustersheet.stats.distances import Metric
 
@@ -33,7 +34,10 @@ def linkage_tree(points: Points, metric: Metric, linkage: str) -> Tree:
     """The tree over the points. For centroid and median the metric must be a Euclidean one."""
     rule = _RULES[linkage]
     if linkage in ("centroid", "median"):
-        matrix = Metric("sqeuclidean").condensed(points.filled().values)
+        if metric.name == GIVEN:
+            matrix = metric.condensed(points.values) ** 2
+        else:
+            matrix = Metric("sqeuclidean").condensed(points.filled().values)
         pairs, squares = agglomerate(matrix, points.mass, points.squared_mass, rule)
         return Tree(pairs, np.sqrt(squares))
     to_twin = metric.to_twin(points.values)
@@ -48,6 +52,16 @@ def linkage_tree(points: Points, metric: Metric, linkage: str) -> Tree:
         *agglomerate(metric.condensed(points.values), points.mass, points.squared_mass, rule)
     )
     return _with_twins_at(to_twin, tree, points) if twins_are_apart else tree
+
+
+def ward_tree_of_distances(points: Points, metric: Metric) -> Tree:
+    """Ward's tree over single cases that have no coordinates."""
+    from scipy.cluster.hierarchy import linkage  # slow to load, and seldom needed
+
+    merges, leaf_in = linkage(metric.condensed(points.values), "ward"), [*range(len(points))]
+    for one in merges[:, 0].tolist():
+        leaf_in.append(leaf_in[int(one)])
+    return Tree(np.array(leaf_in)[merges[:, :2].astype(np.int64)], merges[:, 2].astype(np.float64))
 
 
 def _with_twins_at(to_twin: Floats, tree: Tree, points: Points) -> Tree:

@@ -32,7 +32,7 @@ class MissingCodes(Rule):
             ]
             for each in setting.variables
         ]
-        return cls(codes) if any(codes) else None
+        return cls(codes) if any(codes) and not setting.options.matrix else None
 
     def apply(self, cases: Floats) -> Floats:
         cases = cases.copy()

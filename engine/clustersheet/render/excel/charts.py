@@ -11,6 +11,7 @@ from clustersheet.saved.chart_marks import JOINER, ChartMarks, PlottedCells, mar
 
 Settings = dict[str, Any]
 
+ROWS_FOR_AN_AXIS = 3  # under a chart that stands beside its rows' labels
 _ABOVE_THE_NUMBERS = "The numbers behind the charts (not printed)"
 _FONT: Settings = {"name": FONT, "size": 10, "color": INK, "bold": False}
 _LINES: dict[str | None, Settings] = {
@@ -52,7 +53,10 @@ class ChartWriter:
         captions = [text for series in chart.series for text in series.captions]
         axes = mark_of_all(sorted([chart.x.title, chart.y.title]))
         self._written.charts.append(ChartMarks(title, sources, axes, mark_of_all(captions)))
-        if captions:
+        if chart.row_labels:
+            share = len(chart.row_labels) / (len(chart.row_labels) + ROWS_FOR_AN_AXIS)
+            main.set_plotarea({"layout": {"x": 0.015, "y": 1e-6, "width": 0.955, "height": share}})
+        elif captions and not any(series.is_captioned_beside for series in chart.series):
             # Blank tick labels of the captions' size keep the axis title clear of them.
             blank = "\u2007" * (max(map(len, captions)) + 1)
             font = _caption_font(captions)
@@ -61,7 +65,10 @@ class ChartWriter:
             upright = _caption_font(chart.categories[::2]) | {"rotation": -90}
             across |= {"interval_unit": 2, "num_font": upright}
         main.set_x_axis(across)
-        main.set_y_axis(self._axis(chart.y))
+        up = self._axis(chart.y)
+        if chart.y.numbers == "none":
+            up |= {"major_gridlines": {"visible": False}, "line": {"none": True}}
+        main.set_y_axis(up)
         main.set_title({"none": True})
         main.set_chartarea({"border": {"none": True}})
         main.show_hidden_data()  # so that users may hide the numbers
@@ -85,10 +92,11 @@ class ChartWriter:
             return settings | {"fill": {"color": color}} | _FILLED[series.mark]
         settings["marker"] = _marker(series, color)
         if series.captions:
-            font = _caption_font(series.captions)
+            is_beside = series.is_captioned_beside
+            font = _FONT | {"size": 8} if is_beside else _caption_font(series.captions)
             settings["data_labels"] = {
                 "value": True,
-                "position": "below",
+                "position": "right" if is_beside else "below",
                 "font": font,
                 "custom": [{"value": _literal(each), "font": font} for each in series.captions],
             }

@@ -21,7 +21,7 @@ from clustersheet.document.text import Piece, Span, Text, as_text, join, say
 from clustersheet.render import metrics
 from clustersheet.render.excel import tables
 from clustersheet.render.excel.book import Book, Style, Worksheet
-from clustersheet.render.excel.charts import ChartWriter
+from clustersheet.render.excel.charts import ROWS_FOR_AN_AXIS, ChartWriter
 from clustersheet.render.excel.listing import HEADER
 from clustersheet.render.excel.tables import INDENT, Layout, TableCell
 from clustersheet.render.palette import ACCENT, MUTED, TONES
@@ -30,7 +30,7 @@ from clustersheet.saved.marks import matrix_row
 # Pixels. The page's proportions are US Letter's, the shorter of the two usual papers.
 HEIGHT_PER_WIDTH = 1.3
 TALLEST_ROW = 540  # Excel's limit is 409 points
-GAP, NOTE_GAP, CHART_ROW = 12, 4, 20
+GAP, NOTE_GAP, CHART_ROW, LABEL_ROW = 12, 4, 20, 16
 CHART_HEIGHT, SMALL_CHART_HEIGHT = 300, 280
 
 _PROSE: Style = {"text_wrap": True}
@@ -56,7 +56,7 @@ Stretch = list[Line]  # lines that no page break may part
 
 
 def write_page(book: Book, page: Page, name: str) -> None:
-    layout = Layout.for_tables([block for block in page.blocks if isinstance(block, Table)])
+    layout = Layout.for_tables([b for b in (*page.blocks, *page.unprinted) if isinstance(b, Table)])
     sheet = book.add_sheet(name)
     sheet.hide_gridlines(2)
     sheet.set_column_pixels(0, 0, layout.stub_width)
@@ -65,27 +65,41 @@ def write_page(book: Book, page: Page, name: str) -> None:
     charts = ChartWriter(book, sheet, max(layout.n_columns + 12, n_columns + 2))
     titles = {id(c): b.title for b in page.blocks if isinstance(b, Figure) for c in b.charts}
 
-    page_height = layout.page_width * HEIGHT_PER_WIDTH
-    breaks, row, filled = [], 0, 0
-    for stretch in _Typesetter(layout).stretches(page.blocks):
-        height = sum(line.height for line in stretch)
-        if filled and filled + height > page_height:
-            breaks.append(row)
-            filled = 0
-        filled += height
-        for line in stretch:
+    def write(stretch: Stretch, top: int) -> int:
+        for row, line in enumerate(stretch, top):
             sheet.set_row_pixels(row, line.height)
             column = 0
             for cell in line.cells:
                 book.write(sheet, row, column, cell.content, cell.style, cell.span)
                 column += cell.span
-            for place, (chart, width, chart_height) in enumerate(line.charts):
+            for place, (chart, width, height) in enumerate(line.charts):
                 title = titles[id(chart)]
-                built = charts.build(chart, title, width - 4, chart_height - 2)
-                sheet.insert_chart(row, 0, built, {"x_offset": place * width, "description": title})
-            row += 1
+                if chart.row_labels:  # beside its labels, to the pixel
+                    built = charts.build(chart, title, width, height)
+                    sheet.insert_chart(row, column, built, {"description": title})
+                else:
+                    built = charts.build(chart, title, width - 4, height - 2)
+                    sheet.insert_chart(
+                        row, 0, built, {"x_offset": place * width, "description": title}
+                    )
+        return top + len(stretch)
+
+    page_height, typesetter = layout.page_width * HEIGHT_PER_WIDTH, _Typesetter(layout)
+    breaks, row, filled = [], 0, 0.0
+    for stretch in typesetter.stretches(page.blocks):
+        height = sum(line.height for line in stretch)
+        if filled and filled + height > page_height and height < page_height:
+            breaks.append(row)
+            filled = 0
+        filled += height
+        row = write(stretch, row)
     sheet.print_area(0, 0, row - 1, layout.n_columns)
-    sheet.set_h_pagebreaks(breaks)
+    if page.unprinted:
+        sheet.fit_to_pages(1, 1)
+    else:
+        sheet.set_h_pagebreaks(breaks)
+    for stretch in typesetter.stretches(page.unprinted):
+        row = write(stretch, row)
     if page.annex:
         _write_matrix(book, sheet, row + 1, page.annex)
 
@@ -182,6 +196,8 @@ class _Typesetter:
         return [whole] if sum(line.height for line in whole) <= most else stretches
 
     def _figure(self, figure: Figure) -> list[Stretch]:
+        if figure.charts[0].row_labels:
+            return [self._beside_its_labels(figure)]
         across = 1 if len(figure.charts) == 1 else 2
         extra = CHART_ROW * math.ceil(
             _room_below(figure.charts[0], self.layout.page_width) / CHART_ROW
@@ -199,12 +215,30 @@ class _Typesetter:
             ]
         return [lines + self._text(figure.note, _ASIDE)]
 
+    def _beside_its_labels(self, figure: Figure) -> Stretch:
+        """The labels stand in cells, since Excel would wrap or cut long ones inside a chart."""
+        (chart,), layout = figure.charts, self.layout
+        needed = (
+            max(metrics.width_of(label, 9) for label in chart.row_labels) + metrics.CELL_PADDING
+        )
+        most = 2 * layout.n_columns // 3
+        span = next((n for n in range(1, most) if layout.width(0, n) >= needed), most)
+        look: Style = {"font_size": 9, "align": "right", "valign": "vcenter", "shrink": True}
+        lines = [Line(LABEL_ROW, [TableCell(label, look, span)]) for label in chart.row_labels]
+        lines += [Line(LABEL_ROW)] * ROWS_FOR_AN_AXIS
+        placed = chart, layout.page_width - layout.width(0, span), LABEL_ROW * len(lines)
+        lines[0] = replace(lines[0], charts=[placed])
+        opening = self._text(figure.title, _HEADINGS[3]) + self._text(figure.key or "", _ASIDE)
+        return opening + lines + self._text(figure.note, _ASIDE)
+
 
 def _room_below(chart: Chart, width: int) -> float:
     """The height that a long legend and upright labels would otherwise take from the plot."""
     entries = [metrics.width_of(each.name, 10) + 50 for each in chart.series if each.in_legend]
     across = max(int(0.9 * width // max(entries, default=1)), 1)
-    labels = [text for each in chart.series for text in each.captions]
+    labels = [
+        text for each in chart.series if not each.is_captioned_beside for text in each.captions
+    ]
     if max(map(metrics.longest_word, chart.categories), default=0) * len(chart.categories) > width:
         labels += chart.categories
     upright = max((metrics.width_of(label, 9) for label in labels), default=0)

@@ -13,6 +13,7 @@ from clustersheet.render.excel.book import Book, new_book
 from clustersheet.render.excel.listing import write_listing
 from clustersheet.render.excel.page import write_page
 from clustersheet.render.excel.score_sheet import write_score
+from clustersheet.render.excel.typing_sheet import TYPING_SHEET, write_typing_tool
 from clustersheet.report import build_report
 from clustersheet.saved import rows
 from clustersheet.saved.marks import column_sums, marks_of
@@ -53,6 +54,8 @@ def render_results(
         if model and results.k > 1 and write_score(book, results, model, f"Score{suffix}"):
             content = {"written": written, "model": stored(model), **reading}
             _store(book, f"Score{suffix}", "model", content)
+        if results.short_form:
+            write_typing_tool(book, results, results.short_form, TYPING_SHEET + suffix)
         details = Details(
             findings=export_findings(results),
             case_sums=column_sums({str(f.heading): f.values for f in reversed(cases.fields)}),

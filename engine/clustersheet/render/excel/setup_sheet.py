@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clustersheet.analysis import Cluster
 from clustersheet.options import DECLARED, Option, Options
 from clustersheet.options.combinations import as_chosen
+from clustersheet.options.declaration import COMMON
 from clustersheet.options.kinds import Choice, Switch, Whole
 from clustersheet.options.roles import ROLES
 from clustersheet.reading import setup as words
@@ -16,8 +17,8 @@ from clustersheet.render.excel.listing import HEADER
 from clustersheet.render.palette import ACCENT, INPUT_FILL, MUTED, RULE
 
 FIRST_ROW = 4  # of the tables' headings
-COLUMNS_AT, OPTIONS_AT = 0, 4
-WIDTHS = (170, 160, 150, 18, 160, 150, 430)
+COLUMNS_AT, OPTIONS_AT, MORE_AT = 0, 4, 8
+WIDTHS = (170, 160, 150, 18, 160, 150, 560, 18)
 ROW_HEIGHT = 34
 FEWEST_COLUMN_ROWS, FEWEST_NAME_ROWS = 100, 6
 
@@ -43,7 +44,7 @@ def write_setup(
     book.write(sheet, 0, 0, "Setup", {"bold": True, "font_size": 16, "font_color": ACCENT})
     sheet.set_row_pixels(0, ROW_HEIGHT)
     stamp = {"font_color": MUTED, "font_size": 9, "align": "right"}
-    book.write(sheet, 0, len(WIDTHS) - 1, f"{words.FORMAT_NOTE} {words.FORMAT}", stamp)
+    book.write(sheet, 0, OPTIONS_AT + 2, f"{words.FORMAT_NOTE} {words.FORMAT}", stamp)
     guide = (
         "Give the role Cluster to the columns to cluster on, Outcome to any to compare the "
         "clusters on afterwards, and ID to one that labels the cases.",
@@ -53,18 +54,24 @@ def write_setup(
     for row, line in enumerate(guide, 1):
         book.write(sheet, row, 0, line, {"font_color": MUTED})
 
-    last_option = _write_options(book, sheet, as_chosen(options))
-    last_row = _write_names(book, sheet, last_option + 2, clusters)
+    options, offered = as_chosen(options), [o for o in DECLARED.values() if o.place == "row"]
+    # Whatever was changed stays in sight, or it would act unseen.
+    shown = [o for o in offered if o.key in COMMON or getattr(options, o.key) != o.default]
+    more = [each for each in offered if each not in shown]
+    _write_options(book, sheet, OPTIONS_AT, shown, options)
+    _write_options(book, sheet, MORE_AT, more, options)
+    _fold_away_more(book, sheet)
+    last_row = _write_names(book, sheet, FIRST_ROW + len(shown) + 2, clusters)
     n_rows = _write_columns(book, sheet, table, options)
     for row in range(FIRST_ROW + 1, max(last_row, FIRST_ROW + n_rows) + 1):
         sheet.set_row_pixels(row, ROW_HEIGHT)
     n_listed = len(table.columns) if table else 0
-    sheet.print_area(0, 0, max(last_row, FIRST_ROW + n_listed), len(WIDTHS) - 1)
+    sheet.print_area(0, 0, max(last_row, FIRST_ROW + n_listed), OPTIONS_AT + 2)
 
 
 def _headings(book: Book, sheet: Worksheet, row: int, at: int, headings: tuple[str, ...]) -> None:
     for step, heading in enumerate(headings):
-        indent = int(at == OPTIONS_AT and step == 2)
+        indent = int(at != COLUMNS_AT and step == 2)
         book.write(sheet, row, at + step, heading, HEADER | {"valign": "vcenter", "indent": indent})
 
 
@@ -105,23 +112,32 @@ def _roles_and_labels(
     return roles, {column: label for key, label in beside for column in table.find(key)}
 
 
-def _write_options(book: Book, sheet: Worksheet, options: Options) -> int:
-    _headings(book, sheet, FIRST_ROW, OPTIONS_AT, words.OPTION_HEADINGS)
-    shown = [option for option in DECLARED.values() if option.place == "row"]
+def _write_options(
+    book: Book, sheet: Worksheet, at: int, shown: list[Option], options: Options
+) -> None:
+    _headings(book, sheet, FIRST_ROW, at, words.OPTION_HEADINGS)
     for row, option in enumerate(shown, FIRST_ROW + 1):
-        book.write(sheet, row, OPTIONS_AT, option.label, _CELL)
+        book.write(sheet, row, at, option.label, _CELL)
         value, style = (
             option.show(options),
             _INPUT if isinstance(option.kind, Whole) else _TEXT_INPUT,
         )
         if isinstance(value, int):
-            sheet.write_number(row, OPTIONS_AT + 1, value, book.format(style))
+            sheet.write_number(row, at + 1, value, book.format(style))
         else:
-            book.write(sheet, row, OPTIONS_AT + 1, value, style)
-        book.write(sheet, row, OPTIONS_AT + 2, option.help, _HELP)
+            book.write(sheet, row, at + 1, value, style)
+        book.write(sheet, row, at + 2, option.help, _HELP)
         if rule := _validation(option):
-            sheet.data_validation(row, OPTIONS_AT + 1, row, OPTIONS_AT + 1, rule)
-    return FIRST_ROW + len(shown)
+            sheet.data_validation(row, at + 1, row, at + 1, rule)
+
+
+def _fold_away_more(book: Book, sheet: Worksheet) -> None:
+    """Columns are grouped, since rows would take the table of roles with them."""
+    for column, width in enumerate(WIDTHS[OPTIONS_AT : OPTIONS_AT + 3], MORE_AT):
+        sheet.set_column_pixels(column, column, width, options={"level": 1, "hidden": True})
+    sheet.set_column_pixels(MORE_AT + 3, MORE_AT + 3, 64, options={"collapsed": True})
+    hint = f"For more options, click the + above column {column_letter(MORE_AT + 3)}."
+    book.write(sheet, FIRST_ROW - 1, OPTIONS_AT + 2, hint, {"font_color": ACCENT, "align": "right"})
 
 
 def _validation(option: Option) -> dict[str, object] | None:

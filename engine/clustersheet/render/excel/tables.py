@@ -10,7 +10,7 @@ from clustersheet.document.numbers import Number
 from clustersheet.document.text import Piece
 from clustersheet.render import metrics
 from clustersheet.render.excel.book import Style
-from clustersheet.render.palette import ACCENT, HEADER_FILL, RULE, color_of
+from clustersheet.render.palette import ACCENT, HEADER_FILL, RULE, color_of, heat_of
 
 # In pixels. A page grows to keep a table in one piece, as far as it still prints legibly.
 PAGE_WIDTH, WIDEST_PAGE = 860, 960
@@ -81,16 +81,23 @@ def panels(table: Table, layout: Layout) -> list[Table]:
         if len(pieces[-1]) - 1 + len(group) > layout.n_columns:
             pieces.append([0])
         pieces[-1] += group
-    return [_columns_of(table, places) for places in pieces]
+    first, *others = (_columns_of(table, places) for places in pieces)
+    return [first, *(each for each in others if each.rows)]
 
 
 def _columns_of(table: Table, places: list[int]) -> Table:
     rows = [
-        replace(row, cells=[row.cells[place] for place in places]) if len(row.cells) > 1 else row
+        replace(
+            row,
+            cells=[row.cells[place] for place in places],
+            shades=[row.shades[place - 1] for place in places[1:] if place <= len(row.shades)],
+        )
+        if len(row.cells) > 1
+        else row
         for row in table.rows
     ]
     filled = [row for row in rows if len(row.cells) == 1 or any(c != "" for c in row.cells[1:])]
-    while len(filled[-1].cells) == 1:  # a section with nothing left in it
+    while filled and len(filled[-1].cells) == 1:  # a section with nothing left in it
         filled.pop()
     return replace(table, columns=[table.columns[place] for place in places], rows=filled)
 
@@ -147,6 +154,10 @@ def body_line(table: Table, row: Row, layout: Layout) -> list[TableCell]:
             zip(row.cells, table.columns, spans, strict=True)
         )
     ]
+    for place, shade in enumerate(row.shades, 1):
+        cells[place] = replace(
+            cells[place], style=cells[place].style | {"bg_color": heat_of(shade)}
+        )
     stub: Style = {}
     if row.cluster:
         stub = {"left": 5, "left_color": color_of(row.cluster), "indent": 1}

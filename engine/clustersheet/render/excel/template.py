@@ -25,6 +25,7 @@ _STEPS = {
 }
 _SHEETS = {
     "Summary": "What was found, and how far to trust it. Read this first.",
+    "Segments": "The table and the portraits to show a client.",
     "Cases": "Each row’s cluster, silhouette and z scores.",
     "Choose k": "The numbers of clusters side by side.",
     "Profiles": "What each cluster looks like.",

@@ -59,3 +59,11 @@ def listing_workbook(source: Source, listing: Listing) -> bytes:
         write_listing(book, listing, listing.name)
         write_data(book, book.add_sheet(DATA_SHEET), source.table, None)
     return stream.getvalue()
+
+
+def with_page(package: Package | None, page: Page) -> bytes:
+    """A workbook with a page added, or the page alone if the workbook is no .xlsx."""
+    if package is None:
+        return render_sheets(Report([page]))
+    suffix = free_suffix(package.sheet_parts(), [page.name])
+    return append_sheets(package, Package(render_sheets(Report([page]), suffix)), activate=True)

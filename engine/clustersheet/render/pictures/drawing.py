@@ -88,7 +88,7 @@ def draw(chart: Chart, width: float, tallest: float) -> Picture:
 
 def _with_drawable_labels(chart: Chart) -> tuple[Chart, list[str], str]:
     """The chart with stand-ins for labels that would be empty boxes, its fonts, and the key."""
-    labels = [chart.x.title, chart.y.title, *chart.categories]
+    labels = [chart.x.title, chart.y.title, *chart.categories, *chart.row_labels]
     labels += [text for each in chart.series for text in (each.name, *each.captions)]
     labels = [*map(printable, labels)]
     families, lacking = fonts_for([*labels, "−…%"])
@@ -104,6 +104,7 @@ def _with_drawable_labels(chart: Chart) -> tuple[Chart, list[str], str]:
 
     chart = Chart(
         categories=[*map(drawable, chart.categories)],
+        row_labels=[*map(drawable, chart.row_labels)],
         x=replace(chart.x, title=drawable(chart.x.title)),
         y=replace(chart.y, title=drawable(chart.y.title)),
         series=[
@@ -135,6 +136,7 @@ def _graph(canvas: Canvas, chart: Chart) -> float:
         columns = sum(each.mark == "column" for each in chart.series)
         height = AXIS_ROOM + len(labels) * max(LINE * _n_lines(labels) + 0.07, 0.12 * columns)
     height += max((_inches(text) for each in chart.series for text in each.captions), default=0)
+    height = max(height, AXIS_ROOM + LINE * len(chart.row_labels))
     axes = canvas.add_subplot()
     entries = plot(axes, replace(chart, categories=labels), sideways=sideways)
     titles = _wrapped(chart.x.title, width - AXIS_ROOM), chart.y.title
@@ -196,7 +198,7 @@ def _n_lines(texts: Sequence[str]) -> int:
 
 def _description(chart: Chart) -> str:
     marks = {each.mark for each in chart.series}
-    is_tree = any(each.captions for each in chart.series)
+    is_tree = chart.row_labels or any(each.captions for each in chart.series)
     kind = "Tree diagram" if is_tree else "Bar chart" if marks & {"bar", "column"} else "Line chart"
     kind = "Heat map" if _is_heat_map(chart) else kind
     against = ", ".join(chart.categories) or chart.x.title

@@ -59,6 +59,14 @@ def plot(axes: Axes, chart: Chart, *, sideways: bool = False) -> list[tuple[Arti
         limit_across(*(-0.5, len(chart.categories) - 0.5)[:: -1 if sideways else 1])
     else:
         _scale(across, limit_across, chart.x, margin=0.04 * (chart.x.numbers != "none"))
+    if chart.row_labels:
+        size = min(
+            8, 0.85 * 72 * (axes.figure.bbox.height / axes.figure.dpi - 1.2) / len(chart.row_labels)
+        )
+        axes.set_yticks(range(len(chart.row_labels), 0, -1), chart.row_labels, size=size)
+        axes.tick_params("y", length=0)
+        axes.set_ylim(0.5, len(chart.row_labels) + 0.5)
+        axes.grid(False)
     for series in chart.series:
         if series.captions:
             _captions(axes, series)
@@ -95,7 +103,9 @@ def _line(axes: Axes, series: Series, x: Floats, y: Floats) -> Artist:
         markeredgecolor=INK if cluster else color,
         markeredgewidth=0.5,
     )
-    if cluster and not series.mark:  # a branch, whose first stretch is its stem
+    if cluster and not series.mark and x[0] != x[1]:  # a branch that lies on its side
+        axes.text((x[0] + x[1]) / 2, y[0], str(cluster), _TAG)
+    elif cluster and not series.mark:  # a branch, whose first stretch is its stem
         along = 0.5 if y[1] else 0.3 + 0.2 * (x[0] % 3)  # lone leaves stand close together
         axes.text(x[0], y[1] + along * (y[0] - y[1]), str(cluster), _TAG)
     return line

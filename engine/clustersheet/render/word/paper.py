@@ -37,6 +37,9 @@ def word_document(results: Results) -> bytes:
         writer.add_table(table)
     for figure in manuscript.figures:
         writer.add_figure(figure)
+    if manuscript.supplement:
+        writer.start_page("Supplement", "Heading1")
+        writer.add(*(paragraph(text, "BodyText") for text in manuscript.supplement))
     stream = io.BytesIO()
     writer.document.save(stream)
     return stream.getvalue()

@@ -16,15 +16,14 @@ STYLE = "TableText"
 
 # Twips, which are twentieths of a point.
 CELL_MARGIN, INDENT = 70, 180
-WIDEST_WORD, NARROW_STUB, WIDE_STUB = 1500, 2000, 5600
+WIDEST_HEADING, WIDEST_STUB = 3000, 6500
 
 
 @dataclass(frozen=True)
 class _Needs:
     """A column's widths."""
 
-    least: int  # with headings and names wrapped, and numbers whole
-    best: int
+    least: int  # at which nothing wraps but a very long name or heading
     numbers: int
 
 
@@ -34,23 +33,28 @@ def _width(text: str) -> int:
     return round(slack * metrics.width_of(text, FONT_SIZE) * TWIPS_PER_INCH / 96)
 
 
-def _longest_word(text: Piece) -> int:
-    return min(max(map(_width, str(text).split()), default=0), WIDEST_WORD)
+def _heading_width(text: Piece) -> int:
+    return min(_width(str(text)), WIDEST_HEADING)
 
 
 def _needs(table: Table) -> list[_Needs]:
     rows, margins = [row for row in table.rows if len(row.cells) > 1], 2 * CELL_MARGIN
     names = [table.columns[0].heading, *(row.cells[0] for row in rows)]
-    stub = max(_width(str(name)) for name in names) + INDENT + margins
-    best = min(stub, WIDE_STUB)
-    needs = [_Needs(min(stub, max(NARROW_STUB, best * 3 // 5)), best, 0)]
+    n_indents = 1 if len(rows) < len(table.rows) else 0
+    needs = [
+        _Needs(
+            min(
+                max(_width(str(name)) for name in names) + INDENT * n_indents + margins, WIDEST_STUB
+            ),
+            0,
+        )
+    ]
     for spanner, places in _spanned(table)[1:]:
-        share = _longest_word(spanner) // len(places)
+        share = _heading_width(spanner) // len(places)
         for place in places:
-            heading = table.columns[place].heading
             numbers = max(map(_width, {str(row.cells[place]) for row in rows}))
-            least = max(numbers, _longest_word(heading), share) + margins
-            needs.append(_Needs(least, max(least, min(_width(str(heading)), WIDEST_WORD)), numbers))
+            least = max(numbers, _heading_width(table.columns[place].heading), share) + margins
+            needs.append(_Needs(least, numbers))
     return needs
 
 
@@ -83,15 +87,9 @@ def word_panels(table: Table, width: int) -> list[Table]:
 
 
 def _shared_out(needs: Sequence[_Needs], width: int) -> list[int]:
-    """The widths with spare room, which first unwraps names and headings, then spreads numbers."""
-    spare = width - sum(each.least for each in needs)
-    wanted = sum(each.best - each.least for each in needs)
-    granted = min(spare / wanted, 1) if wanted else 0
-    extra = max(spare - wanted, 0) // (len(needs) - 1)
-    return [
-        int(each.least + granted * (each.best - each.least)) + extra * (place > 0)
-        for place, each in enumerate(needs)
-    ]
+    """The widths with the spare room, which spreads the numbers."""
+    extra = max(width - sum(each.least for each in needs), 0) // len(needs)
+    return [each.least + extra for each in needs]
 
 
 def word_table(table: Table, width: int) -> WordElement:

@@ -9,25 +9,28 @@ from clustersheet.analysis.naming import short_labels
 from clustersheet.arrays import Ints
 from clustersheet.document.blocks import Axis, Chart, Color, Figure, Series
 from clustersheet.document.numbers import count
-from clustersheet.document.text import counted, join, say
+from clustersheet.document.text import Text, counted, join, say
 from clustersheet.methods.trees.tree import Tree
 from clustersheet.report.charts.axes import round_axis
+from clustersheet.report.charts.cluster_charts import color_key
 from clustersheet.report.judgement import cluster_title
-from clustersheet.report.names import ROW_NUMBER
+from clustersheet.report.names import ROW_NUMBER, case_labels
 
 MOST_LABELED = 100  # cases, for each to have a leaf of its own
+MOST_ON_THEIR_OWN_ROWS = 200
 TOP_BRANCHES = 40
 LONGEST_CAPTION = 20
 
 Path = tuple[list[float], list[float]]
 
 
-def dendrogram(results: Results) -> Figure:
+def dendrogram(results: Results, most_labeled: int = 0) -> Figure:
+    """The upright tree. Each case has a leaf up to `most_labeled`, or up to the usual number."""
     k, (_, points) = results.k, results.clustering.in_tree
     whole, branches = _tree_and_branches(results)
-    if results.n <= MOST_LABELED:
+    if results.n <= (most_labeled or MOST_LABELED):
         tree, color_of_leaf = whole.over_cases(points), branches[points]
-        captions, x_title = _case_captions(results)
+        captions, x_title = case_labels(results) if most_labeled else _case_captions(results)
         condensed = ""
     else:
         leaf_of_point, tree = whole.top(min(TOP_BRANCHES, whole.n_leaves))
@@ -68,20 +71,53 @@ def dendrogram(results: Results) -> Figure:
         Axis(x_title, 0, width, numbers="none"),
         replace(round_axis("Merge height", 0, top), high=1.05 * top or 1),
     )
+    return Figure(
+        "Dendrogram", [chart], _note(results, "vertical", "from left to right", condensed)
+    )
+
+
+def labeled_dendrogram(results: Results, most: int = MOST_ON_THEIR_OWN_ROWS) -> Figure:
+    """The tree on its side with each case's whole label, unless there are over `most` cases."""
+    if results.n > most:
+        return dendrogram(results)
+    upright = dendrogram(results, most)
+    (chart,) = upright.charts
+    *lines, leaves = chart.series
+    top = len(leaves.captions) + 1
+    series = [
+        replace(
+            each,
+            x=each.y,
+            y=[min(max(top - (x or 0), 0.5), top - 0.5) for x in each.x or ()],
+            in_legend=False,
+        )
+        for each in lines
+    ]
+    on_its_side = Chart(
+        series, chart.y, Axis("", 0.5, top - 0.5, numbers="none"), row_labels=leaves.captions
+    )
+    note = join(
+        [
+            "Cases are labeled by "
+            f"{'their row in the data' if chart.x.title == ROW_NUMBER else chart.x.title}.",
+            _note(results, "horizontal", "from top to bottom", ""),
+            "The dashed line is the cut." if any(each.line == "dashed" for each in lines) else "",
+        ]
+    )
+    return Figure(upright.title, [on_its_side], note, color_key(results))
+
+
+def _note(results: Results, lines: str, order: str, condensed: str) -> Text:
     moved = say(
         "Each branch has the color of the cluster that grew from it; *k*-means then moved "
         "{cases} to another cluster.",
         cases=counted(results.n_moved, "case", words=False),
     )
-    note = join(
-        [
-            "Read only the heights: long vertical lines mean well-separated groups, and the order "
-            "from left to right means nothing.",
-            condensed,
-            moved if results.n_moved else "",
-        ]
+    reading = (
+        f"Read only the heights: long {lines} lines mean well-separated groups, and the order "
+        f"{order} means nothing."
     )
-    return Figure("Dendrogram", [chart], note)
+    return join([reading, condensed, moved if results.n_moved else ""])
 
 
 def icicle(results: Results) -> Figure:
@@ -130,12 +166,8 @@ def _tree_and_branches(results: Results) -> tuple[Tree, Ints]:
 
 
 def _case_captions(results: Results) -> tuple[list[str], str]:
-    """A label for each used case, and what the labels are."""
-    cases, id_column = results.cases.rows.tolist(), results.dataset.id_column
-    if id_column is None or not results.shows_ids:
-        return [str(results.row_number(case)) for case in cases], ROW_NUMBER
-    ids = [results.case_id(case) or f"Row {results.row_number(case)}" for case in cases]
-    return short_labels(ids, LONGEST_CAPTION), id_column.name
+    labels, kind = case_labels(results)
+    return short_labels(labels, LONGEST_CAPTION), kind
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ from clustersheet.report.contribution import Caution, Doubt, Passage, Section
 from clustersheet.report.families import latent
 from clustersheet.report.families.latent_tables import model_estimates
 from clustersheet.report.families.words import Words
-from clustersheet.report.judgement import cluster_title
 from clustersheet.report.names import numbered_clusters, numbers_tried
 from clustersheet.report.scripts.r import r_comment
 from clustersheet.report.scripts.r_functions import CLASSES_EM, Z_SCORES_OF_NUMBERS
@@ -162,7 +161,7 @@ def _item_table(results: Results) -> Iterator[Table]:
         label = capitalized(item.variable.label.removesuffix(f": {item.answers[-1]}"))
         for answer, chances in zip(item.answers, item.probabilities.T, strict=True):
             rows.append(Row([f"{label}: {answer}", *map(bounded, chances)]))
-    columns = [Column("Answer"), *(Column(cluster_title(each)) for each in results.clusters)]
+    columns = [Column("Answer"), *(Column(f"Class {each.number}") for each in results.clusters)]
     note = join(
         ["The probability that a case in each class gives each answer.", _boundary_note(results)]
     )

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from clustersheet.analysis import Results
 from clustersheet.analysis.naming import short_labels
-from clustersheet.document.rewording import Rewording
+from clustersheet.document.rewording import POPULATION_WORDS, Rewording, words_for_clusters
 from clustersheet.document.text import Piece
 from clustersheet.reading.values.categories import Categories
 from clustersheet.report.contribution import Contribution
@@ -32,7 +32,7 @@ def words_for(results: Results) -> Words:
 
 
 def in_own_words(results: Results) -> Rewording:
-    """What turns "cluster" into the family's own noun."""
+    """What turns "cluster" into the family's own noun, and spares a population talk of samples."""
     dataset = results.dataset
     others = (*dataset.outcomes, *dataset.predictors)
     variables = (*dataset.inputs, *dataset.variables, *(item for o in others for item in o.items))
@@ -51,4 +51,5 @@ def in_own_words(results: Results) -> Rewording:
             yield from other.values.levels if isinstance(other.values, Categories) else ()
         yield from map(dataset.case_id, range(len(dataset.read)) if dataset.id_column else ())
 
-    return Rewording(words_for(results).noun, users_texts())
+    words = words_for_clusters(words_for(results).noun)
+    return Rewording(words | POPULATION_WORDS if results.options.describe else words, users_texts())

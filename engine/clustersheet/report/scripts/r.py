@@ -37,7 +37,7 @@ _WITH_GAPS = {
 
 def r_script(results: Results) -> str | None:
     """The script, or None for a method that R cannot repeat."""
-    if (clustering := words_for(results).in_r(results)) is None:
+    if results.options.matrix or (clustering := words_for(results).in_r(results)) is None:
         return None
     reading = ScriptData.of(results.dataset)
     parts = (

@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from clustersheet.analysis import Results, diagnostics
 from clustersheet.analysis.diagnostics import unequal_spreads
 from clustersheet.analysis.stray_cases import SMALL_CLUSTER
 from clustersheet.document.blocks import Block, Column, Heading, Row, Table
 from clustersheet.document.numbers import bounded, count, measured, percent
 from clustersheet.document.text import Piece, Text, capitalized, counted, join, mention, say, series
-from clustersheet.options import BINARY
-from clustersheet.report.contribution import Answer, Caution, Contribution, Doubt, Section
+from clustersheet.options import BINARY, EUCLIDEAN
+from clustersheet.options.families import MOST_EXACT, MOST_FOR_A_MATRIX
+from clustersheet.report.contribution import (
+    Answer,
+    Caution,
+    Contribution,
+    Doubt,
+    Section,
+    has_variables,
+)
 from clustersheet.report.judgement import cluster_title
 from clustersheet.report.topics.data.outliers import outlier_sentences
 from clustersheet.report.topics.data.strays import stray_paragraph
@@ -28,7 +38,11 @@ class Finding(NamedTuple):
 
 
 def assumption_findings(results: Results) -> list[Finding]:
-    return [_variables(results), _scales(results), _groups(results), _outliers(results)]
+    found = [_variables(results), _scales(results), _groups(results)]
+    is_untested = results.options.describe and not (
+        results.options.drop_outliers or results.stray_clusters
+    )
+    return found if is_untested else [*found, _outliers(results)]
 
 
 def _variables(results: Results) -> Finding:
@@ -51,13 +65,41 @@ def _variables(results: Results) -> Finding:
         "you to judge.",
         ["some variables nearly repeat each other"] if near else [],
         found,
-        "Average them into a scale with the role Item on Setup, or keep one.",
+        "Keep one of each pair"
+        + (
+            ", or average them with the role Item on Setup."
+            if _can_be_averaged(results, near)
+            else "."
+        ),
         say(
             "Some variables nearly repeated each other, which gives extra weight to what they "
             "measure: {pairs}.",
             pairs=join(named, "; "),
         ),
     )
+
+
+def _can_be_averaged(results: Results, pairs: list[tuple[str, str, float]]) -> bool:
+    """Whether each pair runs the same way, and seems to be in the same units."""
+    whole = dict(zip((each.label for each in results.features), results.overall, strict=True))
+    return not results.dataset.scales and all(
+        r > 0
+        and max(abs(whole[a].mean - whole[b].mean), 2 * abs(whole[a].sd - whole[b].sd))
+        < min(whole[a].sd, whole[b].sd)
+        for a, b, r in pairs
+    )
+
+
+def _other_groups(results: Results) -> str:
+    """What else these data allow."""
+    options, ways = results.options, []
+    if results.k > 2:
+        ways.append("fewer clusters")
+    has_many_values = all(len(np.unique(column)) > 7 for column in results.points.values.T)
+    is_unmodeled = options.distance in EUCLIDEAN and not results.family.is_model
+    if is_unmodeled and has_many_values and results.n <= MOST_EXACT:
+        ways.append("the method lpa")
+    return "Look at the map on Profiles" + (f", and try {' or '.join(ways)}." if ways else ".")
 
 
 def _scales(results: Results) -> Finding:
@@ -123,7 +165,7 @@ def _groups(results: Results) -> Finding:
     # Whether each holds, and its wording for the sheet and for the manuscript.
     possible = [
         (
-            groups[-1].size < SMALL_CLUSTER,
+            bool(diagnostics.small_groups(results)),
             f"a cluster has fewer than {SMALL_CLUSTER} cases",
             "",  # said beside the profiles
         ),
@@ -160,10 +202,7 @@ def _groups(results: Results) -> Finding:
         "Most methods, and the silhouette, favor round groups of like size and spread.",
         doubts,
         found,
-        "Go by the model’s fit and entropy, or try fewer clusters."
-        if results.family.is_model
-        else "Look at the variables in pairs on Profiles, and try fewer clusters or the "
-        "method lpa.",
+        _other_groups(results),
         say(
             "The silhouette favors compact clusters of like size and spread, but {doubts}.",
             doubts=series(stated),
@@ -181,9 +220,9 @@ def _outliers(results: Results) -> Finding:
     flagged, changes = int(results.is_flagged.sum()), diagnostics.profiles_change(results)
     doubts: list[Piece] = []
     found = statement = outlier_sentences(results)
-    remedy = (
-        "Check the flagged cases against the records. Then use the method pam, or Leave out "
-        "outliers."
+    can_use_pam = results.options.method != "pam" and results.n <= MOST_FOR_A_MATRIX
+    remedy = "Check the flagged cases against the records. Then choose Leave out outliers" + (
+        ", or the method pam." if can_use_pam and not results.family.models_categories else "."
     )
     if results.stray_clusters:
         doubts, statement = ["stray cases took a cluster"], stray_paragraph(results)
@@ -192,7 +231,7 @@ def _outliers(results: Results) -> Finding:
     elif flagged and changes is not False:
         doubts = ["outliers shape the clusters" if changes else "there are outliers"]
     elif (far := results.sample.mahalanobis) and not far.can_flag:
-        doubts = ["outliers could not be tested for"]
+        doubts, remedy = ["outliers could not be tested for"], "Look for far cases on Profiles."
     return Finding(
         "No extreme outliers",
         "A few far cases can drag a center, or take a cluster for themselves.",
@@ -213,7 +252,7 @@ def _blocks(results: Results) -> list[Block]:
                     [
                         each.meaning,
                         each.found,
-                        f"Remedy: {each.remedy}" if each.doubts else f"If in doubt: {each.remedy}",
+                        f"Remedy: {each.remedy}" if each.doubts else "",
                     ]
                 ),
             ]
@@ -274,8 +313,10 @@ def _by_variable(results: Results) -> list[Table]:
 
 def _answer(results: Results) -> Answer:
     doubts = [doubt for finding in assumption_findings(results) for doubt in finding.doubts]
+    if any(each.is_flagged for each in results.residuals):
+        doubts.append("some indicators are related within the clusters")
     if not doubts:
-        return "Were the assumptions met?", "No concern", "None of the four checks found a problem."
+        return "Were the assumptions met?", "No concern", "None of the checks found a problem."
     return (
         "Were the assumptions met?",
         "Check",
@@ -299,6 +340,7 @@ def _doubts(results: Results) -> list[Doubt]:
 
 
 CONTRIBUTION = Contribution(
+    applies=has_variables,
     answers=lambda results: [_answer(results)],
     cautions=_cautions,
     doubts=_doubts,

@@ -12,6 +12,7 @@ from clustersheet.report import judgement
 from clustersheet.report.charts.axes import for_paper
 from clustersheet.report.charts.fit_charts import silhouette_by_k
 from clustersheet.report.contribution import (
+    Abridged,
     Answer,
     Contribution,
     Exhibit,
@@ -22,11 +23,11 @@ from clustersheet.report.contribution import (
 from clustersheet.report.families.words import words_for
 from clustersheet.report.judgement import scores_noun
 from clustersheet.report.names import numbers_tried
+from clustersheet.report.reference_data import baselines_note
 from clustersheet.report.topics import criteria
 from clustersheet.report.topics.criteria import other_criteria
 from clustersheet.report.topics.procedure import starts_sentence
 from clustersheet.report.topics.tree_details import inversions, jump_sentence, tied_cut
-from clustersheet.report.topics.verdict import baselines_note
 
 BY_SILHOUETTE = "by the highest average silhouette"
 
@@ -57,6 +58,19 @@ def _sentences(results: Results) -> Text:
     own = _silhouette_choice, _range_edge
     others = jump_sentence, inversions, tied_cut, other_criteria, starts_sentence
     return join(write(results) for write in (*own, *others))
+
+
+def _abridged(results: Results) -> Abridged:
+    others = sorted({*results.favored_ks.values()} - {results.k, results.comparison.best_k})
+    dissent = say(
+        "Some other criteria favored {numbers}.", numbers=join(map(spelled, others), " or ")
+    )
+    own = (write(results) for write in (_silhouette_choice, _range_edge, inversions, tied_cut))
+    starts, is_lone = starts_sentence(results), results.solution.n_reaching == 1
+    return Abridged(
+        join([*own, dissent if others else "", starts if is_lone else ""]),
+        join([jump_sentence(results), other_criteria(results), "" if is_lone else starts]),
+    )
 
 
 def _silhouette_choice(results: Results) -> Text:
@@ -159,14 +173,13 @@ def number_of_clusters(results: Results) -> Table:
     has_sums = results.has_sums_of_squares
     columns = [
         Column("Solution"),
-        Column("Average silhouette"),
+        Column("Silhouette"),
+        *([Column(say("*SS* within")), Column("Share between")] if has_sums else []),
+        Column(say("Smallest *n*")),
         *(
-            [Column(say("Within-cluster *SS*")), Column("Share between clusters")]
-            if has_sums
-            else []
+            Column(kind.capitalize(), "Median silhouette of reference data")
+            for kind in results.baselines
         ),
-        Column(say("Smallest cluster *n*")),
-        *(Column(f"{kind.capitalize()} data", "Median silhouette") for kind in results.baselines),
     ]
     rows = [
         Row(
@@ -186,8 +199,8 @@ def number_of_clusters(results: Results) -> Table:
         for k, row in results.candidates.items()
     ]
     opening = say(
-        "Each row is a separate solution from {procedure}{bold}. Silhouette widths can run from −1 "
-        "to 1, and higher values mean better separation.",
+        "Each row is a separate solution from {procedure}{bold}. Average silhouette widths can run "
+        "from −1 to 1, and higher values mean better separation.",
         procedure=words_for(results).name(results),
         bold="; the one reported is in bold" if results.k > 1 else "",
     )
@@ -223,6 +236,7 @@ def _figures(results: Results) -> Iterator[Exhibit[Figure]]:
 CONTRIBUTION = Contribution(
     answers=unless_strays(_answer),
     text={Passage.HOW_CLUSTERED: _method_sentence, Passage.CHOICE: _sentences},
+    abridged={Passage.CHOICE: _abridged},
     tables=_tables,
     figures={Passage.CHOICE: _figures},
     sheets={Section.CHOICE: comparison_blocks},

@@ -10,7 +10,8 @@ from clustersheet.document.numbers import Number, bounded, count, statistic
 from clustersheet.document.references import cite
 from clustersheet.document.text import Piece, Text, capitalized, counted, join, say, series, spelled
 from clustersheet.report.charts.fit_charts import elbow
-from clustersheet.report.contribution import Contribution, Passage, Section
+from clustersheet.report.charts.maps import splitting_chart
+from clustersheet.report.contribution import Abridged, Contribution, Passage, Section
 from clustersheet.report.judgement import height
 from clustersheet.report.names import WHOLE, is_listed_in_full
 from clustersheet.stats.agreement import crosstab
@@ -72,6 +73,7 @@ def _blocks(results: Results) -> list[Block]:
     return [
         *_votes(results),
         *_values(results),
+        *splitting_chart(results),
         *_flows(results),
         *([elbow(results)] if has_elbow else []),
     ]
@@ -154,6 +156,7 @@ def _case_columns(results: Results) -> Iterator[Field]:
 CONTRIBUTION = Contribution(
     needs_clusters=False,
     text={Passage.HOW_CLUSTERED: _method_sentence},
+    abridged={Passage.HOW_CLUSTERED: lambda results: Abridged("", _method_sentence(results))},
     sheets={Section.CHOICE: _blocks},
     case_columns=_case_columns,
 )

@@ -4,7 +4,7 @@ from clustersheet.analysis import Results
 from clustersheet.document.blocks import Column, Row, Table
 from clustersheet.document.numbers import bounded, count, measured
 from clustersheet.document.text import Piece, capitalized, join, say
-from clustersheet.report.contribution import Contribution, Exhibit
+from clustersheet.report.contribution import Contribution, Exhibit, has_variables
 from clustersheet.report.names import SD, M, N, dash_note
 
 
@@ -44,4 +44,4 @@ def _tables(results: Results) -> list[Exhibit[Table]]:
     return [Exhibit(table, "gives descriptive statistics for the whole sample")]
 
 
-CONTRIBUTION = Contribution(needs_clusters=False, tables=_tables)
+CONTRIBUTION = Contribution(applies=has_variables, needs_clusters=False, tables=_tables)

@@ -1,5 +1,7 @@
 """The one-line form of the results."""
 
+import math
+
 from clustersheet.analysis import Results
 from clustersheet.document.numbers import bounded, count, percent, statistic
 from clustersheet.document.text import Text, counted, join, mention, say, series, spelled
@@ -67,7 +69,7 @@ def _one_line(results: Results) -> Text:
     parts += [
         say("{label} η² = {eta2}", label=mention(each.variable.label), eta2=bounded(each.eta2))
         for each in results.numeric_outcomes
-        if each.anova and not model
+        if not (math.isnan(each.eta2) or model)
     ]
     parts += [
         say("{label} *V* = {v}", label=mention(each.variable.label), v=bounded(each.test.cramers_v))

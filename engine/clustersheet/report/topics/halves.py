@@ -9,7 +9,15 @@ from clustersheet.document.numbers import bounded, count, percent
 from clustersheet.document.references import cite
 from clustersheet.document.text import Text, counted, join, say, spelled
 from clustersheet.report import judgement
-from clustersheet.report.contribution import NOT_TESTED, Answer, Contribution, Doubt, Passage
+from clustersheet.report.contribution import (
+    NOT_TESTED,
+    Abridged,
+    Answer,
+    Contribution,
+    Doubt,
+    Passage,
+    is_sample,
+)
 from clustersheet.report.families.words import words_for
 
 SPLITS = {
@@ -78,13 +86,6 @@ def replication_sentences(results: Results) -> Text:
                 ari=bounded(split.ari),
             )
         )
-    else:
-        sentences.append(
-            say(
-                "In the split-half check, a half could not be given {k}.",
-                k=counted(results.k, "cluster"),
-            )
-        )
     if len(further):
         sentences.append(
             say(
@@ -98,13 +99,7 @@ def replication_sentences(results: Results) -> Text:
                 high=bounded(further.max()),
             )
         )
-    if replication.n_failed:
-        sentences.append(
-            say(
-                "A half could not be clustered in {splits}, which counted as no agreement.",
-                splits=counted(replication.n_failed, "such split"),
-            )
-        )
+    sentences.append(_failures(results))
     good, moderate = bounded(float(judgement.GOOD_ARI)), bounded(float(judgement.MODERATE_ARI))
     reading = {
         "good": "Taking {what} of at least {good} as good, the clusters replicated well within "
@@ -124,6 +119,50 @@ def replication_sentences(results: Results) -> Text:
             )
         )
     return join(sentences)
+
+
+def _failures(results: Results) -> Text:
+    replication = results.replication
+    first = say(
+        "In the split-half check, a half could not be given {k}.", k=counted(results.k, "cluster")
+    )
+    further = say(
+        "A half could not be clustered in {splits}, which counted as no agreement.",
+        splits=counted(replication.n_failed, "such split"),
+    )
+    return join([further if replication.n_failed else "", "" if replication.split else first])
+
+
+def _method_abridged(results: Results) -> Abridged:
+    brief = say(
+        "We assessed replication by clustering halves of the cases on their own, and comparing "
+        "them by the adjusted Rand index {hubert}.",
+        hubert=cite("hubert"),
+    )
+    return Abridged(brief if (whole := _method_sentences(results)) else "", whole)
+
+
+def _abridged(results: Results) -> Abridged:
+    replication, whole = results.replication, replication_sentences(results)
+    if (grade := judgement.replication_grade(results)) is None:
+        return Abridged(whole, "")
+    brief = say(
+        "Between halves, the clusters {came} ({index} = {ari}{splits}){ordered}.",
+        came={
+            "good": "agreed well",
+            "moderate": "agreed only moderately",
+            "poor": "did not replicate",
+        }[grade],
+        index="median index" if replication.further else "index",
+        ari=bounded(replication.typical_ari or 0),
+        splits=say(" over {n}", n=counted(replication.n_splits, "random split"))
+        if replication.further
+        else "",
+        ordered=", but less well in halves taken by row order"
+        if judgement.ordered_split_lags(results)
+        else "",
+    )
+    return Abridged(join([brief, _failures(results)]), whole)
 
 
 def _answer(results: Results) -> Answer:
@@ -165,7 +204,9 @@ def _doubts(results: Results) -> Iterator[Doubt]:
 
 
 CONTRIBUTION = Contribution(
+    applies=is_sample,
     answers=lambda results: [_answer(results)],
     doubts=_doubts,
     text={Passage.HOW_CHECKED: _method_sentences, Passage.STABILITY: replication_sentences},
+    abridged={Passage.HOW_CHECKED: _method_abridged, Passage.STABILITY: _abridged},
 )

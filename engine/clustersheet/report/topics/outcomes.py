@@ -29,6 +29,7 @@ from clustersheet.report.contribution import (
     Exhibit,
     Passage,
     Section,
+    is_sample,
 )
 from clustersheet.report.judgement import differs
 from clustersheet.report.names import f_test
@@ -166,6 +167,8 @@ def _tested_pairs(outcome: NumericOutcome) -> Text:
 
 
 def _prediction(results: Results, outcome: NumericOutcome) -> Text:
+    if results.options.matrix:
+        return Text()
     prediction = outcome.prediction
     if prediction is None or prediction.added is None:
         return say(
@@ -386,6 +389,7 @@ def _possibly_circular(results: Results) -> Text:
 
 
 CONTRIBUTION = Contribution(
+    applies=is_sample,
     answers=_answers,
     cautions=_cautions,
     text={Passage.HOW_COMPARED: _method_sentences, Passage.FURTHER_RESULTS: _paragraphs},

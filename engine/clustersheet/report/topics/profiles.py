@@ -16,13 +16,24 @@ from clustersheet.document.text import Piece, Text, capitalized, counted, join, 
 from clustersheet.errors import listed, quoted
 from clustersheet.report.charts.axes import for_paper
 from clustersheet.report.charts.cluster_charts import pair_charts, profile_charts
-from clustersheet.report.contribution import Caution, Contribution, Doubt, Exhibit, Passage, Section
+from clustersheet.report.charts.maps import case_map
+from clustersheet.report.contribution import (
+    Abridged,
+    Caution,
+    Contribution,
+    Doubt,
+    Exhibit,
+    Passage,
+    Section,
+    has_variables,
+)
 from clustersheet.report.families.words import words_for
 from clustersheet.report.judgement import cluster_title, mean_of, scores_noun
 from clustersheet.report.names import MDN, ROW_NUMBER, SD, M, N, Z
 from clustersheet.stats.anova import Group
 from clustersheet.stats.moments import median
 
+MOST_DESCRIBED = 4  # clusters, in the main text
 MOST_TRAITS = 4  # high or low variables named for one cluster
 LONGEST_PARAGRAPH = 1000  # characters, before each cluster gets one of its own
 
@@ -30,7 +41,7 @@ MOST_VARIABLES_ACROSS = 3  # beyond this, Table 1 lists the variables down the s
 _MARKED = Number(MARKED, "decimal", 1)
 
 
-def _paragraphs(results: Results) -> list[Text]:
+def _paragraphs(results: Results, *, warns: bool = True) -> list[Text]:
     lead = say(
         "We describe a cluster as high or low on a variable where its mean lay at least "
         "{marked} *SD* from the sample mean{scale}.",
@@ -50,9 +61,32 @@ def _paragraphs(results: Results) -> list[Text]:
         lead = join([lead, say("In the clusters’ names, {grades}.", grades=series(grades))])
     profiles = [_profile(results, cluster) for cluster in results.groups]
     profiles[0] = join([lead, profiles[0]])
-    profiles[-1] = join([profiles[-1], _small_groups_sentence(results), _medoids(results)])
+    profiles[-1] = join(
+        [profiles[-1], _small_groups_sentence(results) if warns else "", _medoids(results)]
+    )
     together = join(profiles)
     return [together] if len(str(together)) <= LONGEST_PARAGRAPH else profiles
+
+
+def _abridged(results: Results) -> Abridged:
+    """With many clusters, the text gives only their names and sizes."""
+    if results.k <= MOST_DESCRIBED:
+        return Abridged(_paragraphs(results), "")
+    named = [
+        say(
+            "{number}, “{name}” (*n* = {size})",
+            number=count(each.number),
+            name=each.name,
+            size=count(each.size),
+        )
+        for each in results.groups
+    ]
+    brief = say(
+        "The clusters were {named}.", named=join([join(named[:-1], "; "), named[-1]], "; and ")
+    )
+    return Abridged(
+        join([brief, _small_groups_sentence(results)]), join(_paragraphs(results, warns=False))
+    )
 
 
 def _small_groups_sentence(results: Results) -> Text:
@@ -241,6 +275,7 @@ def _detail_tables(results: Results) -> list[Table]:
         "There are no tests here on purpose: the clusters were built to differ on these "
         "variables, so a significant difference would mean nothing."
     )
+    note = "" if results.options.describe else note
     if results.sample.is_reshaped:
         note += " Only the z scores are after transforming or centering."
     if results.sample.weights is not None:
@@ -330,16 +365,21 @@ def _cautions(results: Results) -> Iterator[Caution]:
 
 
 def _doubts(results: Results) -> Iterator[Doubt]:
-    if (smallest := results.groups[-1].size) < SMALL_CLUSTER:
-        brief = f"the smallest has only {counted(smallest, 'case')}"
+    if small_groups(results):
+        brief = f"the smallest has only {counted(results.groups[-1].size, 'case')}"
         yield Doubt("small-clusters", brief, _small_groups_sentence(results))
 
 
 CONTRIBUTION = Contribution(
+    applies=has_variables,
     cautions=_cautions,
     doubts=_doubts,
     text={Passage.PROFILES: _paragraphs},
+    abridged={Passage.PROFILES: _abridged},
     tables=_tables,
     figures={Passage.PROFILES: _figures},
-    sheets={Section.PROFILES: _blocks, Section.PAIRS: pair_charts},
+    sheets={
+        Section.PROFILES: _blocks,
+        Section.PAIRS: lambda results: [*case_map(results), *pair_charts(results)],
+    },
 )

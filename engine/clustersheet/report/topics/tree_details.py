@@ -25,11 +25,12 @@ from clustersheet.document.numbers import Number, count, measured, percent, plai
 from clustersheet.document.text import Piece, Text, counted, join, say, spelled
 from clustersheet.methods.trees.tree import Tree
 from clustersheet.report.charts.axes import TAGS_NOTE, for_paper, reported_point, round_axis
-from clustersheet.report.charts.dendrogram import MOST_LABELED, dendrogram, icicle
+from clustersheet.report.charts.dendrogram import MOST_LABELED, icicle, labeled_dendrogram
 from clustersheet.report.contribution import Caution, Contribution, Exhibit, Passage, Section
 from clustersheet.report.judgement import height
 from clustersheet.report.names import LINKAGE_NAMES, WHOLE, distance_name, is_listed_in_full
 
+MOST_ON_A_PAGE = 55  # cases, whose labels can be read down the side of a manuscript's page
 MERGES_SHOWN = 10
 MOST_STAGES, LAST_STAGES = 300, 100  # all of a schedule up to the first, or else the last so many
 SCREE_STAGES = 30
@@ -60,7 +61,7 @@ def tree_overview(results: Results) -> list[Block]:
             "Ward’s tree" if linkage == "ward" else f"The tree from {LINKAGE_NAMES[linkage]}", 1
         ),
         Paragraph(join([jump_sentence(results), inversions(results)])),
-        dendrogram(results),
+        labeled_dendrogram(results),
         _last_merges(results, tree, _MEANINGS[linkage][0]),
     ]
 
@@ -259,7 +260,10 @@ def _case_columns(results: Results) -> Iterator[Field]:
 
 def _figures(results: Results) -> Iterator[Exhibit[Figure]]:
     if linkage := results.family.linkage:
-        figure = replace(dendrogram(results), title=f"Dendrogram from {LINKAGE_NAMES[linkage]}")
+        figure = replace(
+            labeled_dendrogram(results, MOST_ON_A_PAGE),
+            title=f"Dendrogram from {LINKAGE_NAMES[linkage]}",
+        )
         yield Exhibit(for_paper(figure, results, TAGS_NOTE), "the dendrogram")
 
 

@@ -1,48 +1,32 @@
 """What the report says of the reference data, and of the verdict that rests on them."""
 
-from collections.abc import Callable, Iterator
-
-import numpy as np
+from collections.abc import Iterator
 
 from clustersheet.analysis import Results
-from clustersheet.checks.baselines import FEWEST_SETS_TO_JUDGE, Baseline, Spread
-from clustersheet.checks.choose_k import Candidate
-from clustersheet.checks.evidence import DECIDING, MARGIN, is_calibrated
-from clustersheet.document.blocks import Block, Column, Heading, Paragraph, Row, Table
-from clustersheet.document.numbers import Number, bounded, bounded_pair, count
+from clustersheet.checks.evidence import DECIDING, MARGIN
+from clustersheet.document.blocks import Block, Heading, Paragraph
+from clustersheet.document.numbers import bounded, bounded_pair, count
 from clustersheet.document.text import Piece, Text, capitalized, counted, join, say, series, spelled
 from clustersheet.report import judgement
 from clustersheet.report.contribution import (
     NOT_TESTED,
+    Abridged,
     Answer,
     Contribution,
     Doubt,
     Passage,
     Section,
+    is_sample,
     unless_strays,
 )
-
-RULE = say(
-    "a width that beat both the normal and the unimodal data in a Monte Carlo test at the 5% "
-    "level, with each data set taken at its own best number of clusters, and lay at least "
-    "{margin} above the median of the unimodal data",
-    margin=bounded(MARGIN),
+from clustersheet.report.reference_data import (
+    RULE,
+    baseline_kinds,
+    silhouette_lead,
+    tables_by_k,
+    verdict_table,
+    why_untested,
 )
-
-
-def _kinds(results: Results) -> dict[str, str]:
-    """What each baseline's data sets are."""
-    several = len(results.variable_labels) > 1
-    moments = "covariances" if results.options.standardize == "none" else "correlations"
-    described = {
-        "shuffled": "with each variable shuffled separately",
-        "normal": "from one normal distribution"
-        + (f" with the observed {moments}" if several else ""),
-        "unimodal": "from one population with the observed "
-        + ("rank correlations, with each variable’s distribution" if several else "distribution,")
-        + " smoothed to a single peak and the most remote cases kept",
-    }
-    return {kind: described[kind] for kind in results.baselines}
 
 
 def _method_sentences(results: Results) -> Text:
@@ -50,7 +34,8 @@ def _method_sentences(results: Results) -> Text:
         return say("The solution was not compared with reference data.")
     sets = results.options.null_sets
     kinds = [
-        join([counted(sets, f"{kind} data set"), how]) for kind, how in _kinds(results).items()
+        join([counted(sets, f"{kind} data set"), how])
+        for kind, how in baseline_kinds(results).items()
     ]
     procedure = say(
         "Because clustering returns clusters from any data, we applied the same procedure{model} "
@@ -75,45 +60,6 @@ def _method_sentences(results: Results) -> Text:
     return join(
         [procedure, "" if results.verdict is None else rule, refined if results.stand_in else ""]
     )
-
-
-def baselines_note(results: Results) -> Text:
-    n_sets = results.options.null_sets
-    kinds = [
-        say(
-            "{kind} data = {sets} {how}.",
-            kind=kind.title(),
-            sets=counted(n_sets, "data set"),
-            how=how,
-        )
-        for kind, how in _kinds(results).items()
-    ]
-    short = any(min(each.n_scored.values()) < n_sets for each in results.baselines.values())
-    left_out = "A data set that could not be given so many clusters is left out of that row."
-    size = results.subsample and say(
-        "Each had {n} cases, as the subsample did.", n=count(results.subsample.points.n_cases)
-    )
-    return join([*kinds, size if kinds and size else "", left_out if short else ""])
-
-
-def observed_name(results: Results) -> str:
-    return "Your subsample" if results.subsample else "Your data"
-
-
-def why_untested(results: Results) -> str:
-    if results.stray_clusters:
-        return "stray cases took a cluster of their own"
-    if not results.method.has_baselines:
-        return "this method has no test that could tell groups from degrees of one trait"
-    if results.evidence.is_only_shuffled:
-        return "only shuffled data could be compared, and related variables alone can beat those"
-    if not is_calibrated(results.method):
-        return "the test is not calibrated for this method and distance"
-    if results.options.null_sets < FEWEST_SETS_TO_JUDGE:
-        return "too few reference data sets were asked for"
-    if not results.evidence.can_judge and results.baselines:
-        return "too few of the reference data sets could be clustered"
-    return "no reference data without groups could stand in for these variables"
 
 
 def _sentences(results: Results) -> Text:
@@ -204,11 +150,6 @@ def _reached(results: Results) -> Text:
     )
 
 
-def _lead(results: Results) -> Number:
-    """The silhouette's lead, with enough decimals to show which side of the margin it is on."""
-    return bounded_pair(results.evidence.lead, MARGIN)[0]
-
-
 def _reading(results: Results) -> Piece:
     if not results.evidence.can_judge:
         return "So few reference data sets allow no conclusion."
@@ -217,14 +158,14 @@ def _reading(results: Results) -> Piece:
             "The observed width lay {lead} above the median of the unimodal data’s best widths. "
             "There was thus evidence of distinct groups, although this test does not settle "
             "their number.",
-            lead=_lead(results),
+            lead=silhouette_lead(results),
         )
     if results.verdict is False:
         better = results.better_supported_k
         slight = say(
             "However, the observed width lay only {lead} above the median of the unimodal data’s "
             "best widths.",
-            lead=_lead(results),
+            lead=silhouette_lead(results),
         )
         denial = say(
             "There was thus no evidence of {groups}, although overlapping groups cannot be ruled "
@@ -254,81 +195,48 @@ def _reading(results: Results) -> Piece:
     return f"This does not by itself establish distinct groups, because {why_untested(results)}."
 
 
-def verdict_table(results: Results) -> Table:
-    """The test for groups, in which each reference set counts at its own best k."""
-    ours, theirs = bounded_pair(results.evidence.silhouette, results.evidence.best_reference)
-    rows = [
-        Row(
-            [
-                observed_name(results) + (", by Ward and k-means" if results.stand_in else ""),
-                "",
-                "",
-                "",
-                ours,
-                "",
-            ],
-            highlight=True,
+def _method_abridged(results: Results) -> Abridged:
+    if not results.baselines:
+        return Abridged(_method_sentences(results), "")
+    brief = say(
+        "Because clustering returns clusters from any data, we compared the silhouette with those "
+        "of {sets} of simulated reference data.",
+        sets=counted(results.options.null_sets * len(results.baselines), "set"),
+    )
+    return Abridged(brief, _method_sentences(results))
+
+
+def _abridged(results: Results) -> Abridged:
+    if not results.baselines:
+        return Abridged("", "")
+    if results.verdict is None:
+        brief = say(
+            "Distinct groups were not tested for, because {why}.", why=why_untested(results)
         )
-    ]
-    for kind, each in results.evidence.baselines.items():
-        beaten = "No" if kind in results.evidence.unbeaten else "Yes"
-        highest = Number(float(np.nanmax(each.best_by_set)), "bounded", theirs.decimals)
-        cells: list[Piece] = [
-            f"{kind.title()} data" + (", which do not decide" if kind not in DECIDING else ""),
-            count(each.n_sets),
-            count(results.evidence.n_reaching[kind]),
-            bounded(float(np.nanmedian(each.best_by_set))),
-            highest,
-            beaten if results.evidence.can_judge else "Too few",
-        ]
-        rows.append(Row(cells))
-    note: Piece = f"There is no verdict, because {why_untested(results)}."
-    if results.verdict is not None:
-        rows.append(Row(["Lead over the unimodal median", "", "", _lead(results), "", ""]))
-        note = say("Evidence of distinct groups takes {rule}.", rule=RULE)
-    columns = [
-        *map(Column, ("Data", "Data sets", "As high as yours")),
-        *(Column(each, "Best silhouette") for each in ("Median", "Highest")),
-        Column("Beaten", holds="words"),
-    ]
-    return Table("The test for distinct groups", columns, rows, note)
-
-
-def _tables_by_k(results: Results) -> list[Table]:
-    def table(
-        title: str,
-        observed: Callable[[Candidate], float],
-        reference: Callable[[Baseline], dict[int, Spread]],
-        note: Piece,
-    ) -> Table:
-        columns = [Column("Solution"), Column(observed_name(results))]
-        for kind in results.baselines:
-            columns += [Column(each, f"{kind.capitalize()} data") for each in ("Median", "Highest")]
-        rows = []
-        for k, row in results.checked.candidates.items():
-            if k == 1:
-                continue
-            spreads = [reference(each)[k] for each in results.baselines.values()]
-            values = [observed(row), *(v for each in spreads for v in (each.median, each.max))]
-            rows.append(Row([f"{k} clusters", *map(bounded, values)], highlight=k == results.k))
-        return Table(title, columns, rows, note)
-
-    tables = [
-        table(
-            "Average silhouette",
-            lambda row: row.silhouette,
-            lambda baseline: baseline.silhouette,
-            baselines_note(results),
-        ),
-        table(
-            "Share of the variation between clusters",
-            lambda row: row.share_between,
-            lambda baseline: baseline.share_between,
-            "Clustering makes this share large in any data, so compare it with the baselines and "
-            "not with zero.",
-        ),
-    ]
-    return tables if results.has_sums_of_squares else tables[:1]
+        matched = "Reference data could be split as cleanly." if results.evidence.unbeaten else ""
+        return Abridged(join([brief, matched]), _sentences(results))
+    if not results.verdict:
+        better = results.better_supported_k
+        brief = say(
+            "The clusters were not reliably clearer than those in data without groups, so there "
+            "was no evidence of {groups}, and they should be read as descriptive. Groups that "
+            "overlap are not ruled out.{other}",
+            groups=judgement.groups_denied(results),
+            other=say(" A solution with {k} passed.", k=counted(better, "cluster"))
+            if better
+            else "",
+        )
+        return Abridged(brief, _sentences(results))
+    other = say(
+        "With {k} by Ward’s method and *k*-means, the split", k=counted(results.tested_k, "cluster")
+    )
+    brief = say(
+        "{split} was clearer than in data without groups{narrowly}, which is evidence of distinct "
+        "groups, although not of their number.",
+        split=other if results.stand_in else "The split",
+        narrowly=", if only slightly" if judgement.margin_is_narrow(results) else "",
+    )
+    return Abridged(brief, _sentences(results))
 
 
 def _answer(results: Results) -> Answer:
@@ -374,6 +282,13 @@ def _answer(results: Results) -> Answer:
         ),
         tallies=join(tallies, ", "),
     )
+    if answer == "Too little":
+        reason = say(
+            "They beat the random data sets, but their silhouette leads by only {lead}, and "
+            "{margin} is needed.",
+            lead=silhouette_lead(results),
+            margin=bounded(MARGIN),
+        )
     return question, answer, reason
 
 
@@ -400,12 +315,14 @@ def _blocks(results: Results) -> list[Block]:
     if not results.baselines:
         return []
     heading = Heading("Against reference data")
-    return [heading, Paragraph(_sentences(results)), verdict_table(results), *_tables_by_k(results)]
+    return [heading, Paragraph(_sentences(results)), verdict_table(results), *tables_by_k(results)]
 
 
 CONTRIBUTION = Contribution(
+    applies=is_sample,
     answers=unless_strays(_answer),
     doubts=_doubts,
     text={Passage.HOW_CHECKED: _method_sentences, Passage.SEPARATION: _sentences},
+    abridged={Passage.HOW_CHECKED: _method_abridged, Passage.SEPARATION: _abridged},
     sheets={Section.BASELINES: _blocks},
 )

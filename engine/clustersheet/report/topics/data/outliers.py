@@ -6,7 +6,7 @@ from clustersheet.analysis import Results, diagnostics
 from clustersheet.document.blocks import Column, Field, Row, Table
 from clustersheet.document.numbers import bounded, count, statistic
 from clustersheet.document.text import Piece, Text, counted, join, say, spelled
-from clustersheet.report.contribution import Contribution, Doubt, Passage, Section
+from clustersheet.report.contribution import Abridged, Contribution, Doubt, Passage, Section
 from clustersheet.report.names import is_listed_in_full
 
 
@@ -69,6 +69,13 @@ def _results_sentences(results: Results) -> Piece:
     return "" if results.options.drop_outliers or results.k == 1 else outlier_sentences(results)
 
 
+def _abridged(results: Results) -> Abridged:
+    """Outliers that change nothing, and a search that found none, can go to the supplement."""
+    far, said = results.sample.mahalanobis, _results_sentences(results)
+    is_harmless = diagnostics.profiles_change(results) is False or not results.is_flagged.any()
+    return Abridged("", said) if far and far.can_flag and is_harmless else Abridged(said, "")
+
+
 def _doubts(results: Results) -> Iterator[Doubt]:
     if diagnostics.profiles_change(results):
         yield Doubt("outliers", "they change without the outliers", outlier_sentences(results))
@@ -88,6 +95,7 @@ CONTRIBUTION = Contribution(
     needs_clusters=False,
     doubts=_doubts,
     text={Passage.STABILITY: _results_sentences},
+    abridged={Passage.STABILITY: _abridged},
     sheets={Section.FURTHER_CHECKS: _screening},
     case_columns=_case_columns,
 )

@@ -123,7 +123,8 @@ def _blocks(results: Results) -> Iterator[Block]:
 
 
 def _method_sentences(results: Results) -> Text:
-    steps = (rule.sentence(results.setting) for rule in results.sample.scaling.rules)
+    rules = () if results.options.matrix else results.sample.scaling.rules
+    steps = (rule.sentence(results.setting) for rule in rules)
     return join([_coding_sentences(results), _scale_sentences(results), *steps])
 
 

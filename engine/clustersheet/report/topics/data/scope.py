@@ -18,6 +18,8 @@ MANY_DROPPED = 0.1  # of the rows
 
 
 def _scope(results: Results) -> Text:
+    if results.options.matrix:
+        return say("From {source}: {n} cases.", source=results.source_name, n=count(results.n))
     labels, dropped = results.variable_labels, results.dataset.n_incomplete
     unit = "row" if (results.dataset.times == 1).all() else "case"
     source = say(
@@ -45,6 +47,8 @@ def _sample(results: Results) -> Text:
         some=counted(len(labels), "variable"),
         labels=series([*map(mention, labels)]),
     )
+    if results.options.matrix:
+        return join([_unused_rows(results), _skipped_rows(results)])
     opening = join([opening, _unused_rows(results), _skipped_rows(results)])
     if blank := results.dataset.table.n_empty_at_end:
         ignored = say(
