@@ -5,6 +5,7 @@ import warnings
 
 from features import features, growth
 from formulas import formulas
+from handover import handover
 from latent_classes import classes, three_step
 from recipe import parts, whole
 from recovery import recovery
@@ -25,6 +26,7 @@ TABLES = {
         three_step,
         features,
         surveys,
+        handover,
         recovery,
         formulas,
     )

@@ -55,9 +55,15 @@ def test_the_recalculated_sheet_equals_python(tmp_path):
     for row, answers in enumerate(frame[findings["short_form"]["variables"]].to_numpy(), top):
         for column, answer in enumerate(answers, 5):
             sheet.cell(row, column, answer)
+    wild = {"v0": 44, "v1": "Agree", "v2": "west"}
+    for column, name in enumerate(findings["short_form"]["variables"], 5):
+        sheet.cell(top + 170, column, wild[name])
+    assert len(sheet.data_validations.dataValidation) == 2
     book.save(tmp_path / "typed.xlsx")
     typed = libreoffice(tmp_path / "typed.xlsx", "xlsx") / "typed.xlsx"
-    placed = openpyxl.load_workbook(typed, data_only=True)["Typing tool"]["A"][top - 1 :]
+    sheet = openpyxl.load_workbook(typed, data_only=True)["Typing tool"]
+    assert [cell.row for cell in sheet["C"] if cell.value == "Check answers"] == [top + 170]
+    placed = sheet["A"][top - 1 :]
     expected = findings["cases"]["short_form"]
     assert [cell.value or None for cell in placed[: len(frame)]] == expected
     assert {*expected} == {1, 2, 3, None}

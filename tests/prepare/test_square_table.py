@@ -57,6 +57,7 @@ def test_a_triangle_similarities_and_sorted_rows_give_the_same_clusters():
         (table(100 - APART), {}, DataError, "If these are similarities"),
         (table(), {"matrix": "similarities"}, DataError, "If these are distances"),
         (table(APART + np.tri(30, k=-1)), {}, DataError, "for the same pair"),
+        (table(0 * APART), {}, DataError, "has the same value"),
         (table()[:-1], {}, DataError, "29 rows and 30 chosen columns"),
         (table(), {"method": "kmeans"}, OptionError, "needs variables"),
         (table(), {"short_form": 2}, OptionError, "does not apply"),

@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 import clustersheet
 from clustersheet import OptionError
 from clustersheet.report.charts.maps import case_map
-from helpers import analyze, planted, run_r
+from helpers import analyze, class_answers, planted, run_r
 
 GROUPS, TRUE = planted(sizes=(60, 50, 40))
 RANDOM = np.random.default_rng(4)
@@ -144,3 +144,22 @@ def test_setup_folds_away_all_but_a_few_options_and_any_that_were_changed(tmp_pa
 
 def test_a_piece_of_a_small_group_is_not_called_stray():
     assert not analyze(planted(sizes=(14, 12, 10))[0], k=4).results.stray_clusters
+
+
+def test_a_portrait_agrees_with_its_figures_under_a_transform(tmp_path):
+    skewed = GROUPS.assign(v0=np.random.default_rng(2).lognormal(2, 2, 150))
+    rows = sheets(analyze(skewed, k=4, transform="v0=rank"), tmp_path)["Segments"]
+    claims = re.findall(r"(?i)(higher|lower) on ([^;']*)", str(rows).replace("−", "-"))
+    assert len(claims) > 3
+    for side, traits in claims:
+        for own, total in re.findall(r"\((-?[\d.]+) against (-?[\d.]+)\)", traits):
+            assert (float(own) > float(total)) == (side.lower() == "higher")
+
+
+def test_a_populations_classes_are_neither_tested_nor_said_to_be_corrected(tmp_path):
+    items, true = class_answers()
+    found = analyze(
+        items.assign(y=true), outcomes="y", method="lca", k=3, k_range=(3, 3), describe=True
+    )
+    assert "signific" not in found.text
+    assert "errors of assignment" not in str(sheets(found, tmp_path)["Segments"])

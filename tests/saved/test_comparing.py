@@ -37,3 +37,16 @@ def test_compared_methods_are_what_each_finds_by_itself():
     for each in crossings:
         alone = analyze(FRAME, k=3, k_range=(3, 3), method=each["second"]).cases.cluster
         assert each["counts"] == pd.crosstab(found.cases.cluster, alone).to_numpy().tolist()
+
+
+def test_runs_with_other_weights_and_kinds_of_outcome_keep_their_own_figures(tmp_path, capsys):
+    one, two = (str(tmp_path / f"{name}.xlsx") for name in ("one", "two"))
+    frame = FRAME.assign(w=FRAME.index % 3 + 1, year=FRAME.index % 4)
+    analyze(frame, k=2, weight="w", weights_are="counts", outcomes="year").to_excel(one)
+    assert main(["run", one, "--weight", "none", "--categorical", "year", "-o", two]) == 0
+    capsys.readouterr()
+    assert main(["compare", two, "--json", "-"]) == 0
+    assert sum(map(sum, json.loads(capsys.readouterr().out)["crosstabs"][0]["counts"])) == 95
+    assert main(["compare", two]) == 0
+    shown = capsys.readouterr().out
+    assert [each for each in ("Weighted by", "year: η²", "year: Cram") if each not in shown] == []

@@ -74,6 +74,8 @@ class Overlap:
             np.array(each.dataset.table.rows)[each.dataset.rows] for each in (first, second)
         )
         shared = np.isin(one, other)
+        if not np.array_equal(one[shared], other[np.isin(other, one)]):
+            shared &= np.diff(one, prepend=-1) != 0  # counts repeat rows in only one, so once each
         if shared.sum() < 2:
             return None
         counts = crosstab(

@@ -209,6 +209,8 @@ class Results:
     @cached_property
     def residuals(self) -> list[Residual]:
         """A model of categories' bivariate residuals, from the largest, by the user's places."""
+        if self.options.describe:  # they are judged by tests
+            return []
         if not (self.family.models_categories and self.solution.model):
             return []
         probabilities = self.solution.model.placer.probabilities(self.points.values)

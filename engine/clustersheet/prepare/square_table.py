@@ -58,6 +58,10 @@ def read_square_table(reader: ColumnReader, columns: Sequence[DataColumn]) -> Fl
             "(--matrix).",
         )
         refuse(given < -tolerance, "is negative, which no distance can be.")
+    if len(values) > 2 and not np.ptp(values[~is_own]):
+        raise DataError(
+            "Every pair in the square table has the same value, so nothing can be clustered."
+        )
     return np.where(is_own, OWN_CELL, values.clip(0))[:, np.argsort(own)]
 
 

@@ -10,7 +10,11 @@ def next_step(results: Results, kinds: Collection[str]) -> str:
     """The one thing to do, given the kinds of doubt that the headline names."""
     handing = "Tree" if results.options.matrix else "Segments"
     if results.k == 1:
-        return "Report the cases as one group, or run again with other variables."
+        if results.fit.preferred_k not in (None, 1):
+            return "Run again without a set number of clusters, since the BIC favors more than one."
+        is_wanted = results.options.short_form or results.options.compare_methods
+        lacking = " One group allows no typing tool or comparison." if is_wanted else ""
+        return f"Report the cases as one group, or run again with other variables.{lacking}"
     if results.stray_clusters:
         return "Settle the stray rows, and run again."
     if results.tail:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,9 +33,13 @@ class Measure:
     is_share: bool
     total: Group
     values: Floats  # for each cluster
-    z: Floats  # likewise
     has_zero: bool  # whether it counts up from nothing, so that an index means something
     higher: Sequence[tuple[int, int]] | None = None  # the pairs that differ, if they were tested
+
+    @cached_property
+    def z(self) -> Floats:
+        """From the figures shown, which a transform's z scores could contradict."""
+        return np.nan_to_num((self.values - self.total.mean) / (self.total.sd or math.nan))
 
     def shown(self, value: float) -> Number:
         return percent(value, 0) if self.is_share else measured(value, self.total.sd)
@@ -69,9 +74,9 @@ def segment_blocks(results: Results) -> Iterator[Block]:
 
 def _clustered(results: Results) -> Iterator[Measure]:
     for at, (feature, total) in enumerate(zip(results.features, results.overall, strict=True)):
-        values, z = np.array([(each.scores[at].mean, each.z[at]) for each in results.clusters]).T
+        values = np.array([each.scores[at].mean for each in results.clusters])
         has_zero = bool(np.nanmin(results.sample.described[:, at]) >= 0)
-        yield Measure(feature.label, feature.is_share, total, values, z, has_zero)
+        yield Measure(feature.label, feature.is_share, total, values, has_zero)
 
 
 def _outcomes(results: Results) -> Iterator[Measure]:
@@ -100,10 +105,9 @@ def _outcomes(results: Results) -> Iterator[Measure]:
         )
         for at, (name, column) in enumerate(zip(labels, columns, strict=True)):
             total = describe(column, weights)
-            z = (values[:, at] - total.mean) / (total.sd or math.nan)
             is_share, has_zero = not isinstance(outcome, NumericOutcome), not (column < 0).any()
             yield Measure(
-                name, is_share, total, values[:, at], z, has_zero, tests[at] if tests else None
+                name, is_share, total, values[:, at], has_zero, tests[at] if tests else None
             )
 
 
@@ -143,7 +147,10 @@ def _table(results: Results, clustered: list[Measure], outcomes: list[Measure]) 
             "Figures are means, or percentages of each column’s cases that have a value. Orange is "
             "above the total and blue below, the deeper the farther.",
             "All but the base are weighted." if results.sample.weights is not None else "",
-            "They allow for errors of assignment." if results.family.is_model else "",
+            "Outcomes allow for errors of assignment."
+            if any(each.corrected for each in results.outcomes)
+            else "",
+            "They are from before transforming or centering." if results.sample.is_reshaped else "",
             "There is no index for what can be below zero."
             if not all(each.has_zero for each in (*clustered, *outcomes))
             else "",
@@ -170,7 +177,7 @@ def _rows(measure: Measure, results: Results) -> Iterator[Row]:
         label=capitalized(measure.label),
         n=count(total.n),
     )
-    shades = [0, *np.nan_to_num(measure.z).clip(-1, 1).tolist()]
+    shades = [0, *measure.z.clip(-1, 1).tolist()]
     yield Row(
         [name, measure.shown(total.mean), *map(measure.shown, measure.values), *indices],
         shades=shades,
@@ -189,7 +196,7 @@ def _portrait(
     if cluster.strays:
         return say("These are stray cases, and no group.")
     at = cluster.number - 1
-    telling = without_echoes(np.nan_to_num(cluster.z), results.features)
+    telling = without_echoes(np.array([each.z[at] for each in clustered]), results.features)
     traits = [
         clustered[each] for each in marked_variables(telling, results.sample.feature_ranks, SLIGHT)
     ]

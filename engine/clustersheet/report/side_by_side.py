@@ -44,6 +44,7 @@ def _figures(found: SideBySide) -> Table:
     rows = [
         Row(["Method", *(e.options.method * (e.title != e.options.method) for e in found.entries)]),
         line("Cases", count, itemgetter("n_used")),
+        line("Weighted by", str, lambda f: f["weights"] and f["weights"]["column"]),
         line("Clusters", count, itemgetter("k")),
         *(line(f"Size of cluster {at + 1}", count, partial(size, at)) for at in range(most)),
         line("Average silhouette", bounded, silhouette_in),
@@ -57,14 +58,15 @@ def _figures(found: SideBySide) -> Table:
             bounded,
             lambda f: f["bootstrap"] and min(f["bootstrap"]["jaccard"]),
         ),
-        line("Evidence of groups", str, lambda f: _VERDICTS[f["verdict"]["clusters"]]),
     ]
-    outcomes = {
-        name: each["type"]
+    if not all(each.options.describe for each in found.entries):
+        rows.append(line("Evidence of groups", str, lambda f: _VERDICTS[f["verdict"]["clusters"]]))
+    outcomes = dict.fromkeys(
+        (name, each["type"])
         for entry in found.entries
         for name, each in entry.findings["outcomes"].items()
-    }
-    for name, kind in outcomes.items():
+    )
+    for name, kind in outcomes:
         heading = say("{name}: η²" if kind == "numeric" else "{name}: Cramér’s *V*", name=name)
         rows.append(
             line(
@@ -92,7 +94,8 @@ def _effect(name: str, key: str, findings: Json) -> object:
 def _variables(found: SideBySide) -> Paragraph:
     titles: dict[tuple[str, ...], list[str]] = {}
     for each in found.entries:
-        titles.setdefault(tuple(sorted(each.findings["variables"])), []).append(each.title)
+        names = ["a square table"] if each.options.matrix else sorted(each.findings["variables"])
+        titles.setdefault(tuple(names), []).append(each.title)
     sentences = (
         f"{'All' if len(titles) == 1 else listed(own, 30)}: clustered on {listed(variables, 20)}."
         for variables, own in titles.items()

@@ -1,17 +1,21 @@
 """The Typing tool sheet: the short form's rule, and formulas that place respondents by it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from clustersheet.analysis import Results
+from clustersheet.arrays import Floats, Ints
 from clustersheet.checks.short_form import ShortForm
 from clustersheet.document.numbers import count, measured, percent, statistic
 from clustersheet.document.text import Piece
 from clustersheet.prepare.pipeline import Pipeline, Rule, Setting, Term
 from clustersheet.prepare.steps.missing_codes import MissingCodes
 from clustersheet.prepare.steps.word_scores import WordScores
+from clustersheet.reading.values.categories import UNTICKED
 from clustersheet.render import metrics
 from clustersheet.render.excel.book import Book, Style, Worksheet
 from clustersheet.render.excel.listing import HEADER, keep_print_legible
@@ -23,7 +27,8 @@ TYPING_SHEET = "Typing tool"
 N_ROWS, RULE_TOP = 200, 5
 CLUSTER, NAME, CHANCE, LABEL = range(4)
 WIDTH = 104
-INCOMPLETE = "Answer every question"
+INCOMPLETE, FAR = "An answer is missing or unknown", "Check answers"
+LONGEST_LIST = 255  # characters, in a drop-down list
 
 _LINE: Style = {"bottom": 1, "bottom_color": RULE}
 _QUIET: Style = {"font_color": MUTED}
@@ -36,6 +41,7 @@ class TypingLayout:
 
     form: ShortForm
     reading: Pipeline[Rule]
+    rows: Ints  # of the cases that were clustered
 
     @property
     def k(self) -> int:
@@ -91,16 +97,34 @@ class TypingLayout:
         found |= {
             CLUSTER: f'IF(COUNT({scores})={self.k},MATCH(MAX({scores}),{scores},0),"")',
             NAME: f'IF({cluster}="",IF({is_begun},"{INCOMPLETE}",""),INDEX({names},{cluster}))',
-            CHANCE: f'IF({cluster}="","",1/SUMPRODUCT({odds}))',
+            CHANCE: f'IF({cluster}="","",IF({self._is_far(row)},"{FAR}",1/SUMPRODUCT({odds})))',
         }
         return {at: f"={formula}" for at, formula in found.items()}
+
+    @cached_property
+    def _ranges(self) -> tuple[Floats, Floats]:
+        known = np.hstack([each.terms[self.rows] for each in self.form.questions])
+        return np.nanmin(known, axis=0), np.nanmax(known, axis=0)
+
+    def _is_far(self, row: int) -> str:
+        """Whether a value is beyond the data's range by over half of that range."""
+        low, high = self._ranges
+        is_number = [q.variable.is_number for q in self.form.questions for _ in q.terms.T]
+        tests = [
+            f"ABS({cell_at(row, at)}-({(a + b) / 2:.6G}))>{b - a:.6G}"
+            for at, a, b, asks in zip(self.terms, low, high, is_number, strict=True)
+            if asks
+        ]
+        return f"OR({','.join(tests) or 'FALSE'})"
 
 
 def write_typing_tool(book: Book, results: Results, form: ShortForm, name: str) -> None:
     variables = [each.variable for each in form.questions]
     setting = Setting(results.dataset.reader, variables, results.options)
     layout = TypingLayout(
-        form, Pipeline.fit([WordScores, MissingCodes], np.empty((0, len(variables))), setting)
+        form,
+        Pipeline.fit([WordScores, MissingCodes], np.empty((0, len(variables))), setting),
+        results.cases.rows,
     )
     sheet, names = book.add_sheet(name, landscape=True), [each.name for each in results.clusters]
     sheet.hide_gridlines(2)
@@ -148,6 +172,7 @@ def write_typing_tool(book: Book, results: Results, form: ShortForm, name: str) 
     ]
     _write_headings(book, sheet, layout.header_row, headings)
     _write_rows(book, sheet, layout)
+    _offer_answers(sheet, layout)
     written = book.written[name]
     written.formulas = formula_marks(
         written.cells, layout.header_row, layout.formulas(layout.header_row + 1)
@@ -175,3 +200,15 @@ def _write_rows(book: Book, sheet: Worksheet, layout: TypingLayout) -> None:
             sheet.write_blank(row, column, None, yellow)
         for column, formula in layout.formulas(row).items():
             sheet.write_formula(row, column, formula, book.format(_LINE | looks[column]), "")
+
+
+def _offer_answers(sheet: Worksheet, layout: TypingLayout) -> None:
+    """A drop-down list for each question that is answered in words. It forbids nothing."""
+    top = layout.header_row + 1
+    for column, question in zip(layout.answers, layout.form.questions, strict=True):
+        known = question.variable.levels or dict(question.variable.coding)
+        words = [each for each in known if each != UNTICKED]
+        is_plain = all(re.fullmatch(r'\w[^,"]*', each) for each in words)
+        if words and is_plain and len(",".join(words)) <= LONGEST_LIST:
+            rule = {"validate": "list", "source": words, "show_error": False}
+            sheet.data_validation(top, column, top + N_ROWS - 1, column, rule)

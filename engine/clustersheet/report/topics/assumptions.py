@@ -316,7 +316,12 @@ def _answer(results: Results) -> Answer:
     if any(each.is_flagged for each in results.residuals):
         doubts.append("some indicators are related within the clusters")
     if not doubts:
-        return "Were the assumptions met?", "No concern", "None of the checks found a problem."
+        untested = " Outliers were not looked for." if results.options.describe else ""
+        return (
+            "Were the assumptions met?",
+            "No concern",
+            f"None of the checks found a problem.{untested}",
+        )
     return (
         "Were the assumptions met?",
         "Check",
