@@ -69,7 +69,7 @@ class Series:
     mark: Literal["point", "dot", "highlight", "bar", "column"] | None = None  # columns stand apart
     in_legend: bool = True
     captions: Sequence[str] = ()  # one under each point
-    is_captioned_beside: bool = False  # to the right of each instead
+    is_captioned_above: bool = False  # over each instead
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def disagreements(results: Results) -> Iterator[str]:
             "The silhouette is high, but skewed or correlated data without groups score about as "
             "high."
         )
-    if results.verdict is False and (halves == "good" or is_stable):
+    if results.verdict is False and (halves == "good" or (is_stable and halves != "poor")):
         yield (
             "Coming back is no sign of groups, since one cloud is also cut the same way each time."
         )

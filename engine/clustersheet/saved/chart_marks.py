@@ -64,11 +64,11 @@ def _charts_on(package: Package, sheet: str) -> Iterator[Element]:
 def _is_intact(chart: Element, written: ChartMarks, grid: Grid, sheets: Container[str]) -> bool:
     parts = [part for series in chart.iter("{*}ser") for part in series.iterchildren(*_PARTS)]
     axes = [_text_in(title) for title in chart.iterfind(".//{*}plotArea/*/{*}title")]
-    captions = [*map(_text_in, chart.iter("{*}dLbl"))]
+    captions = [*filter(None, map(_text_in, chart.iter("{*}dLbl")))]
     return (
         mark_of_all(sorted(axes)) == written.axes
         # Some programs drop the captions, but none shows other ones.
-        and (not any(captions) or mark_of_all(captions) == written.captions)
+        and (not captions or mark_of_all(captions) == written.captions)
         and len(parts) == len(written.sources)
         and all(
             _takes_from(part, PlottedCells(*source), grid, sheets)

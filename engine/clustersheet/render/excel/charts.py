@@ -50,13 +50,13 @@ class ChartWriter:
         else:
             main.set_legend({"position": "bottom", "font": _FONT, "delete_series": hidden})
         across = self._axis(chart.x) | {"major_gridlines": {"visible": False}}
-        captions = [text for series in chart.series for text in series.captions]
+        captions = [text for series in chart.series for text in series.captions if text]
         axes = mark_of_all(sorted([chart.x.title, chart.y.title]))
         self._written.charts.append(ChartMarks(title, sources, axes, mark_of_all(captions)))
         if chart.row_labels:
             share = len(chart.row_labels) / (len(chart.row_labels) + ROWS_FOR_AN_AXIS)
             main.set_plotarea({"layout": {"x": 0.015, "y": 1e-6, "width": 0.955, "height": share}})
-        elif captions and not any(series.is_captioned_beside for series in chart.series):
+        elif captions and not any(series.is_captioned_above for series in chart.series):
             # Blank tick labels of the captions' size keep the axis title clear of them.
             blank = "\u2007" * (max(map(len, captions)) + 1)
             font = _caption_font(captions)
@@ -92,13 +92,16 @@ class ChartWriter:
             return settings | {"fill": {"color": color}} | _FILLED[series.mark]
         settings["marker"] = _marker(series, color)
         if series.captions:
-            is_beside = series.is_captioned_beside
-            font = _FONT | {"size": 8} if is_beside else _caption_font(series.captions)
+            is_above = series.is_captioned_above
+            font = _FONT | {"size": 8} if is_above else _caption_font(series.captions)
             settings["data_labels"] = {
                 "value": True,
-                "position": "right" if is_beside else "below",
+                "position": "above" if is_above else "below",
                 "font": font,
-                "custom": [{"value": _literal(each), "font": font} for each in series.captions],
+                "custom": [
+                    {"value": _literal(each), "font": font} if each else {"delete": True}
+                    for each in series.captions
+                ],
             }
         return settings
 

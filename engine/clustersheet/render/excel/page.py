@@ -237,7 +237,7 @@ def _room_below(chart: Chart, width: int) -> float:
     entries = [metrics.width_of(each.name, 10) + 50 for each in chart.series if each.in_legend]
     across = max(int(0.9 * width // max(entries, default=1)), 1)
     labels = [
-        text for each in chart.series if not each.is_captioned_beside for text in each.captions
+        text for each in chart.series if not each.is_captioned_above for text in each.captions
     ]
     if max(map(metrics.longest_word, chart.categories), default=0) * len(chart.categories) > width:
         labels += chart.categories

@@ -18,7 +18,7 @@ from clustersheet.stats.agreement import crosstab
 from clustersheet.stats.moments import column_means, covariances
 
 MOST_NAMED_DOTS = 60
-LETTER, LINE = 0.011, 0.05  # of a label, as shares of the map's width and height
+LETTER, LINE = 0.016, 0.07  # of a label, as shares of the map's width and height
 MOST_LEVELS = 8
 MINOR_FLOW = 0.1  # of a cluster's cases, below which their source gets no line
 
@@ -44,7 +44,7 @@ def case_map(results: Results) -> list[Figure]:
         x, y = places[own].T.tolist()
         captions = [labels[case] for case in own] if is_named else []
         dots = Series(cluster_title(each), y, x, each.number, mark="point" if is_named else "dot")
-        series += [replace(dots, captions=captions, is_captioned_beside=True)] if x else []
+        series += [replace(dots, captions=captions, is_captioned_above=True)] if x else []
     across, up = (
         round_axis(
             f"Component {at + 1} ({percent(shares[at], 0)})",
@@ -67,12 +67,11 @@ def case_map(results: Results) -> list[Figure]:
 def _legible(labels: Sequence[str], places: Floats) -> list[str]:
     """The labels, with any that would run into another left empty. Outer cases come first."""
     x, y = (places / np.ptp(places, axis=0).clip(1e-300)).T
-    ends = x + LETTER * (np.array([*map(len, labels)]) + 2)
+    halves = LETTER * (np.array([*map(len, labels)]) + 1) / 2
     kept = np.zeros(len(labels), bool)
     for case in np.argsort(-np.hypot(x, y), kind="stable"):
-        kept[case] = not (
-            kept & (abs(y - y[case]) < LINE) & (x < ends[case]) & (ends > x[case])
-        ).any()
+        is_near = (abs(y - y[case]) < LINE) & (abs(x - x[case]) < halves + halves[case])
+        kept[case] = not (kept & is_near).any()
     return [label if is_kept else "" for label, is_kept in zip(labels, kept, strict=True)]
 
 
@@ -116,7 +115,7 @@ def splitting_chart(results: Results) -> list[Figure]:
                 mark="highlight" if k == results.k else "point",
                 in_legend=False,
                 captions=captions,
-                is_captioned_beside=True,
+                is_captioned_above=True,
             )
         )
         before, before_k, heights = labels, k, own.astype(np.float64)
