@@ -127,6 +127,10 @@ def test_doctor_names_each_broken_link_and_its_remedy(windows):
     assert windows.addin("doctor").count("ok  ") == 6
 
 
+@pytest.mark.skipif(
+    not os.environ.get("CLUSTERSHEET_EVERY_INSTALLER"),
+    reason="five minutes long: set CLUSTERSHEET_EVERY_INSTALLER to run it",
+)
 @pytest.mark.parametrize("installer", ["pipx", "uv"])
 def test_it_installs_from_a_tools_own_environment_and_is_removed(windows, installer):
     # Windows' Western code page cannot spell the second, and pipx itself cannot work there.
