@@ -42,7 +42,12 @@ def _figures(found: SideBySide) -> Table:
 
     most = max(each.findings["k"] for each in found.entries)
     rows = [
-        Row(["Method", *(e.options.method * (e.title != e.options.method) for e in found.entries)]),
+        Row(
+            [
+                "Method",
+                *("" if e.title == e.options.method else e.options.method for e in found.entries),
+            ]
+        ),
         line("Cases", count, itemgetter("n_used")),
         line("Weighted by", str, lambda f: f["weights"] and f["weights"]["column"]),
         line("Clusters", count, itemgetter("k")),

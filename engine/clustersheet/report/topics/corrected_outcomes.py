@@ -21,24 +21,14 @@ from clustersheet.document.numbers import (
     statistic,
 )
 from clustersheet.document.references import cite
-from clustersheet.document.text import (
-    Piece,
-    Text,
-    capitalized,
-    join,
-    mention,
-    p_is,
-    say,
-    series,
-    spelled,
-)
+from clustersheet.document.text import Piece, Text, capitalized, join, mention, p_is, say, series
 from clustersheet.report.contribution import NOT_TESTED, Caution
 from clustersheet.report.names import SE, dash_note, numbered_clusters, wald_chi2
+from clustersheet.report.topics.differing_pairs import pairs_sentence
 from clustersheet.stats.bch import ClassPair, Corrected, Wald
 
 LOW_ENTROPY = Decimal("0.70")  # below which intervals begin to cover too seldom
 FEWEST_FOR_WALD = 30  # cases in a cluster
-MOST_PAIRS = 6  # that are spelled out
 
 
 def _test(wald: Wald) -> Text:
@@ -140,16 +130,6 @@ def _bounding(outcome: OutcomeResult) -> str:
 
 
 def _pairs(outcome: OutcomeResult, found: Corrected) -> Text:
-    differing = [pair for pair in found.pairs if pair.p < ALPHA]
-    if not differing:
-        return say("No tested pair of clusters differed significantly.")
-    if len(differing) > MOST_PAIRS:
-        return say(
-            "In the pairwise tests, {some} of the {all} tested pairs differed significantly.",
-            some=spelled(len(differing)),
-            all=spelled(len(found.pairs)),
-        )
-
     def clause(pair: ClassPair) -> Text:
         is_higher = found.means[pair.first, 0] > found.means[pair.second, 0]
         side = "was higher than" if is_higher else "was lower than"
@@ -161,14 +141,8 @@ def _pairs(outcome: OutcomeResult, found: Corrected) -> Text:
             p=p_is(pair.p),
         )
 
-    rest = (
-        "; no other tested pair differed significantly" if len(differing) < len(found.pairs) else ""
-    )
-    return say(
-        "In the pairwise tests, {clauses}{rest}.",
-        clauses=series([*map(clause, differing)]),
-        rest=rest,
-    )
+    clauses = [clause(pair) for pair in found.pairs if pair.p < ALPHA]
+    return pairs_sentence(clauses, len(found.pairs))
 
 
 def answer(outcome: OutcomeResult) -> tuple[str, Piece]:

@@ -10,17 +10,7 @@ from clustersheet.checks.outcome_tests import CategoricalOutcome, NumericOutcome
 from clustersheet.document.blocks import Block, Heading, Paragraph, Table
 from clustersheet.document.numbers import ALPHA, bounded, count, measured, percent, statistic
 from clustersheet.document.references import cite
-from clustersheet.document.text import (
-    Text,
-    counted,
-    join,
-    mention,
-    p_is,
-    refer_to,
-    say,
-    series,
-    spelled,
-)
+from clustersheet.document.text import Text, counted, join, mention, p_is, refer_to, say, series
 from clustersheet.report.contribution import (
     NOT_TESTED,
     Answer,
@@ -42,10 +32,10 @@ from clustersheet.report.outcome_tables import (
     pairwise_table,
 )
 from clustersheet.report.topics import corrected_outcomes
+from clustersheet.report.topics.differing_pairs import pairs_sentence
 
 MOST_OUTCOMES = 3  # given a row each, so that the summary fits one screen
 CIRCULAR = "Circular"
-MOST_PAIRS = corrected_outcomes.MOST_PAIRS
 NO_CHECK = (
     "Because the scores that were clustered predict this variable so closely, it is not an "
     "independent check."
@@ -140,15 +130,6 @@ def _pairs(outcome: NumericOutcome) -> Text:
 
 
 def _tested_pairs(outcome: NumericOutcome) -> Text:
-    found = [pair for pair in outcome.pairs if pair.p < ALPHA]
-    if not found:
-        return say("No tested pair of clusters differed significantly.")
-    if len(found) > MOST_PAIRS:
-        return say(
-            "In the pairwise tests, {some} of the {all} tested pairs differed significantly.",
-            some=spelled(len(found)),
-            all=spelled(len(outcome.pairs)),
-        )
     clauses = [
         say(
             "Cluster {a} was {side} than Cluster {b} ({p}, *d* = {d})",
@@ -158,12 +139,10 @@ def _tested_pairs(outcome: NumericOutcome) -> Text:
             p=p_is(pair.p),
             d=statistic(pair.d),
         )
-        for pair in found
+        for pair in outcome.pairs
+        if pair.p < ALPHA
     ]
-    rest = (
-        "; no other tested pair differed significantly" if len(found) < len(outcome.pairs) else ""
-    )
-    return say("In the pairwise tests, {clauses}{rest}.", clauses=series(clauses), rest=rest)
+    return pairs_sentence(clauses, len(outcome.pairs))
 
 
 def _prediction(results: Results, outcome: NumericOutcome) -> Text:
