@@ -74,7 +74,6 @@ TOY_FAMILY = Family(
     kmeans="never",
     starts=0,
     is_model=False,
-    is_calibrated=False,
     needs_matrix=False,
     most_cases=5_000,
     own_options=(),

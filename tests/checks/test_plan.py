@@ -66,3 +66,17 @@ def test_the_workbook_has_the_chart_and_a_sentence_with_the_tables_figures(tmp_p
 def test_every_bad_value_is_named(capsys):
     assert main(["plan", "--groups", "1", "--separation", "nan", "--per-group", "3"]) == 2
     assert capsys.readouterr().err.count("\n") == 3
+
+
+def test_unequal_groups_are_planned_for(capsys):
+    flags = "--shares", "9,1", "--separation", 6, "--per-group", "10,75", "--studies", 20
+    found = plan(capsys, *flags)
+    assert (found["groups"], found["n_needed"]) == (2, 150)
+    assert main(["plan", *map(str, flags)]) == 0
+    assert "150 cases (135 + 15)" in " ".join(capsys.readouterr().out.split())
+    assert main(["plan", "--groups", "3", "--shares", "9,1"]) == 2
+    assert "one number for each" in capsys.readouterr().err
+
+
+def test_no_planned_group_is_empty():
+    assert Study(3, 4, 2, (1000, 1, 1)).sizes(5).tolist() == [13, 1, 1]

@@ -1,215 +1,172 @@
-"""The unimodal reference data, and the rule that judges by them."""
+"""The verdict on simulated data whose truth is known, and on public data."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from scipy import optimize, stats
 
-from clustersheet.checks.baselines import Baseline, run_baselines
-from clustersheet.checks.choose_k import compare
-from clustersheet.checks.evidence import Evidence
-from clustersheet.checks.unimodal import Shape, unimodal_cloud
-from clustersheet.methods import method_for
-from clustersheet.options import Options
-from clustersheet.prepare.points import collapse, column_order
-from clustersheet.prepare.steps.standardize import Standardize, standardized
-from clustersheet.runner import Runner
-from clustersheet_templates import motivation
+import clustersheet
+from clustersheet.options.families import FAMILIES
+from clustersheet.report.advice import next_step
+from clustersheet.report.summary import headline
+from helpers import SHARED, analyze, class_answers, formula, frame_of, needs_shared, planted, run_r
 
-KS = range(2, 7)
-DEFAULT = method_for(Options())
+TESTED = {"null_sets": 19, "resamples": 0}
 
 
-@pytest.fixture
-def random():
-    return np.random.default_rng(7)
+def judged(cases, **options):
+    return analyze(
+        cases if isinstance(cases, pd.DataFrame) else frame_of(cases), **TESTED | options
+    )
 
 
-def cloud(random, n, p=3, r=0.5):
-    return r**0.5 * random.normal(size=(n, 1)) + (1 - r) ** 0.5 * random.normal(size=(n, p))
+def evidence(analysis):
+    return analysis.to_dict()["evidence"]
 
 
-def ratings(random, n, p=3):
-    return 1.0 + np.digitize(cloud(random, n, p), [0, 0.6, 1.2, 1.8])
+def lead(analysis):
+    return str(headline(analysis.results).text)
 
 
-def scaled(cases, standardize="z"):
-    return standardized(cases, standardize)
+def curved(random, n=300):
+    trait = random.normal(size=(n, 1))
+    signal = np.where(np.arange(12) % 2, (trait**2 - 1) / 2**0.5, trait)
+    return 0.6**0.5 * signal + 0.4**0.5 * random.normal(size=(n, 12))
 
 
-def points_of(cases):
-    names = [str(place) for place in range(cases.shape[1])]
-    cases = cases[:, column_order(cases, names)]
-    return collapse(Standardize.of(collapse(cases)[0].cases(), "z").apply(cases))[0]
+def ring(random, n=1500):
+    angles = random.uniform(0, 2 * np.pi, n)
+    return np.column_stack([np.cos(angles), np.sin(angles)]) + 0.15 * random.normal(size=(n, 2))
 
 
-def judge(baselines, silhouette, procedure):
-    return Evidence(silhouette, baselines, procedure).verdict
+def two_skewed_traits(random, n=600):
+    return random.exponential(size=(n, 2)).repeat(4, axis=1) + 0.8 * random.normal(size=(n, 8))
 
 
-def baselines_of(cases, null_sets=19, numeric=True):
-    options = Options(null_sets=null_sets)
-    return run_baselines(points_of(cases), DEFAULT, KS, options, Runner(1, 1), numeric=numeric)
+def piled_at_both_ends(random, n=1500):
+    scores = random.normal(size=(n, 1)) + 0.6 * random.normal(size=(n, 4))
+    return np.digitize(scores, [-0.7, -0.2, 0.2, 0.7])
 
 
-def verdict_on(cases):
-    points, procedure = points_of(cases), DEFAULT
-    found = compare(points, DEFAULT.fit(points, KS, np.random.default_rng(0)), procedure.metric)
-    return judge(baselines_of(cases), found.candidates[found.best_k].silhouette, procedure)
+def with_a_binary_variable(random, n=300):
+    return np.column_stack([random.normal(size=(n, 2)), random.integers(2, size=n)])
 
 
-def test_a_shape_is_the_most_likely_with_one_peak(random):
-    column = np.concatenate([random.normal(size=40), random.normal(5, size=30)])
-    shape = Shape.fit(column)
-    widths = np.diff(shape.edges[2:-2])
-    fitted = np.diff(shape.shares_below[2:-2]) * len(column) / widths
-
-    def slope(cells, rising):
-        own = widths[cells]
-        return optimize.isotonic_regression(1 / own, weights=own, increasing=rising).x
-
-    rivals = [
-        np.concatenate([slope(slice(peak), True), slope(slice(peak, None), False)])
-        for peak in range(1, len(widths))
-    ]
-    np.testing.assert_allclose(fitted, max(rivals, key=lambda each: np.log(each).sum()))
-
-
-def test_the_valley_between_groups_is_filled_even_where_no_case_lies(random):
-    cases = np.repeat([1.0, 2, 3, 7, 8, 9], [500, 3000, 500, 400, 2000, 400])[:, None]
-    values, counts = np.unique(unimodal_cloud(cases, "none")(random), return_counts=True)
-    assert values.tolist() == list(range(1, 10))
-    assert stats.chisquare(counts[2:-1]).pvalue > 0.01
-
-
-def test_piles_at_a_floor_and_a_ceiling_are_kept(random):
-    cases = cloud(random, 4000).clip(-0.8, 1.2)
-    drawn = unimodal_cloud(cases, "none")(random)
-    for end in -0.8, 1.2:
-        np.testing.assert_allclose((drawn == end).mean(0), (cases == end).mean(0), atol=0.025)
-
-
-@pytest.mark.parametrize("make", [ratings, lambda *design: np.exp(cloud(*design))])
-def test_shapes_support_and_rank_correlations_are_kept(random, make):
-    cases = make(random, 3000) * [1, -1, 3]
-    drawn = unimodal_cloud(cases, "none")(random)
-    assert drawn.shape == cases.shape
-    assert (drawn.min(axis=0) >= cases.min(axis=0)).all()
-    assert (drawn.max(axis=0) <= cases.max(axis=0)).all()
-    assert (stats.ks_2samp(drawn, cases, method="asymp").statistic < 0.05).all()
-    np.testing.assert_allclose(stats.spearmanr(drawn)[0], stats.spearmanr(cases)[0], atol=0.05)
-
-
-@pytest.mark.parametrize("standardize", ["z", "range", "none"])
-def test_draws_stay_discrete_and_are_scaled_as_the_cases_were(random, standardize):
-    cases = scaled(ratings(random, 500), standardize)
-    drawn = unimodal_cloud(cases, standardize)(random)
-    np.testing.assert_allclose(drawn, scaled(drawn, standardize), atol=1e-12)
-    for column in drawn.T:
-        steps = np.diff(np.unique(column))
-        np.testing.assert_allclose(steps, np.full(4, steps[0]))
-
-
-def test_a_stray_case_is_in_every_draw(random):
-    cases = np.vstack([cloud(random, 80), [9, -9, 9]])
-    draw = unimodal_cloud(cases, "none")
-    assert all([9, -9, 9] in draw(random).tolist() for _ in range(5))
+def one_trait(random, n=500):
+    return 2 * random.normal(size=(n, 1)) + random.logistic(size=(n, 8)) > np.linspace(-1, 1, 8)
 
 
 @pytest.mark.parametrize(
-    "cases",
-    [
-        [[1], [2], [4]],
-        [[1, 5, 2, 7, 1], [2, 3, 2, 1, 0], [4, 4, 9, 2, 0]],
-        [[0]] * 30 + [[1], [5]],
-        [[0, 0]] * 30 + [[1, 3], [5, 1]],
-        [[at, 2 * at, at == 9] for at in range(20)],
-        [[value] for value in (0, 0.3, 0.1 + 0.2, np.nextafter(0.1 + 0.2, 1), 0.7, 1, 2)],
-    ],
+    "shape", [curved, ring, two_skewed_traits, piled_at_both_ends, with_a_binary_variable]
 )
-def test_awkward_cases_give_finite_draws(random, cases):
-    draw = unimodal_cloud(scaled(np.array(cases, float)), "z")
-    assert all(np.isfinite(draw(random)).all() for _ in range(20))
+def test_one_population_gives_no_evidence_and_no_valley(shape):
+    for seed in range(3):
+        found = judged(shape(np.random.default_rng(seed)))
+        assert found.results.verdict is False
+        assert not any(pair["valley"] for pair in evidence(found)["pairs"])
 
 
-def test_the_order_of_rows_and_columns_changes_nothing(random):
-    cases = ratings(random, 80, 4)
-    one, other = baselines_of(cases), baselines_of(random.permutation(cases)[:, ::-1])
-    assert one["unimodal"].best_by_set.tolist() == other["unimodal"].best_by_set.tolist()
-
-
-def test_only_numbers_with_more_than_two_values_get_the_baseline(random):
-    cases = cloud(random, 40)
-    assert list(baselines_of(cases, 1)) == ["shuffled", "normal", "unimodal"]
-    assert list(baselines_of(cases[:, :1], 1)) == ["normal", "unimodal"]
-    assert list(baselines_of(np.sign(cases), 1)) == ["shuffled"]
-    assert list(baselines_of(cases, 1, numeric=False)) == ["shuffled"]
-
-
-def baselines(**best_by_set):
-    usual = {"shuffled": [0.3] * 50, "normal": [0.3] * 50, "unimodal": [0.3] * 50}
-    return {
-        kind: Baseline(int(np.isfinite(best).sum()), {}, {}, {}, np.array(best))
-        for kind, best in (usual | best_by_set).items()
-        if best
-    }
+def test_a_small_group_is_found():
+    frames = (planted(seed, (90, 10), 4, 6 / 2**0.5)[0] for seed in range(12))
+    assert sum(judged(each).results.verdict for each in frames) >= 7
 
 
 @pytest.mark.parametrize(
-    ("best_by_set", "expected"),
+    "options",
     [
-        ({}, True),
-        ({"shuffled": [0.9] * 50}, True),
-        ({"shuffled": None}, True),
-        ({"unimodal": [0.3] * 49 + [0.4]}, True),
-        ({"unimodal": [0.3] * 48 + [0.4] * 2}, False),
-        ({"normal": [0.3] * 48 + [0.4] * 2}, False),
-        ({"unimodal": [0.369] * 50}, True),
-        ({"unimodal": [0.371] * 50}, False),
-        ({"normal": [0.399] * 50}, True),
-        ({"unimodal": [0.3] * 19 + [np.nan] * 31}, True),
-        ({"unimodal": [0.3] * 18 + [np.nan] * 32}, None),
-        ({"normal": [0.9] * 18}, None),
-        ({"unimodal": None}, None),
-        ({"normal": None}, None),
+        *({"method": name} for name in FAMILIES if name != "lca"),
+        *({"method": "pam", "distance": name} for name in ("cityblock", "gower", "cosine")),
     ],
 )
-def test_the_rule(best_by_set, expected):
-    assert judge(baselines(**best_by_set), 0.4, DEFAULT) is expected
+def test_every_method_is_judged_on_its_own_clusters(options):
+    options = options | {"k": 3, "k_range": (2, 3), "starts": 3}
+    found = judged(planted()[0], **options)
+    assert found.to_dict()["verdict"] == {"clusters": True}
+    assert evidence(found)["silhouette"] == pytest.approx(found.k_table.silhouette[3])
+    assert [pair["valley"] for pair in evidence(found)["pairs"]] == [True] * 3
+    assert judged(planted(gap=0)[0], **options).results.verdict is not True
+
+
+def test_gaps_and_weights_leave_groups_to_be_found():
+    frame, random = planted(sizes=(90, 70, 60), n_variables=6)[0], np.random.default_rng(0)
+    frame = frame.mask(random.random(frame.shape) < 0.15).assign(w=random.lognormal(0, 0.5, 220))
+    assert judged(frame, incomplete="keep", weight="w").results.verdict is True
+
+
+def test_a_valley_that_only_the_sampling_made_is_none():
+    random = np.random.default_rng(0)
+    cases = random.normal(size=(2500, 2))
+    chances = np.where(abs(cases[:, 0]) < 0.4, 0.15, 1)
+    frame = frame_of(cases).assign(w=1 / chances)[random.random(2500) < chances]
+    assert judged(frame).results.verdict is True
+    assert judged(frame, weight="w").results.verdict is False
+
+
+def test_slices_of_one_group_are_told_from_groups():
+    frame, groups = planted(sizes=(240, 100), n_variables=2)
+    found = judged(frame, k=3)
+    group_of = pd.Series(groups).groupby(found.results.cases.labels + 1).median()
+    for pair in evidence(found)["pairs"]:
+        is_same = group_of[pair["first"]] == group_of[pair["second"]]
+        assert (pair["valley"], pair["slices"]) == (not is_same, is_same)
+    assert "are slices of one cloud" in lead(found)
+    assert next_step(found.results, []).startswith("Run again with 2 clusters")
+
+
+def test_groups_that_idle_variables_drown_are_named_and_the_clusters_are_not_vouched_for():
+    random = np.random.default_rng(0)
+    cases = random.normal(size=(300, 1)) + 0.7 * random.normal(size=(300, 8))
+    cases[:, 5] = random.normal(size=300) + 6 * (np.arange(300) % 2)
+    found = judged(cases, k=2)
+    assert evidence(found)["missed_in"] == ["v5"]
+    assert not any(pair["valley"] for pair in evidence(found)["pairs"])
+    assert lead(found).startswith("There are groups, but these clusters miss them.")
+    assert "groups in v5, but the reported clusters missed them" in found.text
+
+
+def test_the_order_of_rows_and_columns_changes_nothing():
+    frame = planted(gap=3.5)[0].round()
+    assert evidence(judged(frame)) == evidence(judged(frame.iloc[::-1, ::-1], threads=1))
 
 
 @pytest.mark.parametrize(
-    ("settings", "expected"),
-    [
-        *(({"method": each}, True) for each in ("ward-kmeans", "ward", "kmeans", "pam", "lpa")),
-        *(({"method": each}, None) for each in ("single", "complete", "average", "centroid")),
-        ({"method": "average", "refine": True}, None),
-        ({"method": "ward", "distance": "sqeuclidean"}, True),
-        ({"method": "pam", "distance": "sqeuclidean"}, True),
-        ({"method": "pam", "distance": "cityblock"}, None),
-    ],
+    "options",
+    [{"method": "lca"}, {"method": "pam", "distance": "jaccard"}, {"method": "kmeans"}],
 )
-def test_only_measured_methods_are_judged(settings, expected):
-    assert judge(baselines(), 0.4, method_for(Options(**settings))) is expected
+def test_classes_are_told_from_one_trait(options):
+    options = options | {"k": 3, "k_range": (2, 3)}
+    classes = judged(class_answers(n=600, clarity=0.9)[0], **options)
+    assert classes.results.verdict is True
+    assert all(pair["valley"] for pair in evidence(classes)["pairs"])
+    trait = judged(one_trait(np.random.default_rng(0)), **options)
+    assert trait.results.verdict is False
+    assert all("cannot be told from one trait" in each for each in (trait.text, lead(trait)))
 
 
-def test_data_without_groups_are_seldom_taken_for_groups(random):
-    samples = [
-        cases
-        for _ in range(6)
-        for cases in (
-            np.exp(cloud(random, 80)),
-            ratings(random, 80),
-            cloud(random, 80) / np.sqrt(random.chisquare(3, (80, 1))),
-            np.vstack([cloud(random, 80), [8, -8, 8]]),
-        )
-    ]
-    assert sum(map(verdict_on, samples)) <= 1
+def test_two_traits_are_no_classes():
+    random = np.random.default_rng(0)
+    found = judged(np.hstack([one_trait(random)[:, 2:6] for _ in range(2)]), method="lca")
+    assert found.results.verdict is False
+    assert "cannot be told from several continuous traits" in found.text
 
 
-def test_groups_are_found(random):
-    for seed in range(5):
-        assert verdict_on(motivation.simulate(seed)[list(motivation.SCALES)].to_numpy())
-    along_one_variable = random.normal(size=(200, 2))
-    along_one_variable[:100, 0] += 8
-    assert verdict_on(along_one_variable)
-    assert verdict_on(along_one_variable[:, :1])
+def test_classes_that_differ_in_spread_are_not_called_nothing(tmp_path):
+    run_r("write.csv(mclust::thyroid[-1], 'thyroid.csv', row.names = FALSE)", tmp_path)
+    frame = frame_of(pd.read_csv(tmp_path / "thyroid.csv"))
+    found = judged(frame, method="lpa", lpa_model="VVI", k_range=(1, 3), starts=5)
+    assert lead(found).startswith("Overlapping classes, or one non-normal population.")
+    assert "either overlapping classes or one population that is not normal" in found.text
+    assert "no evidence" not in found.text.lower()
+
+
+def test_the_formula_gives_the_verdict():
+    assert "evidence of distinct groups" in formula("CLUSTER_APA", planted()[0])[0][0]
+
+
+@needs_shared
+@pytest.mark.parametrize("seed", range(3))
+def test_the_penguins_summary_points_to_the_split_that_is_left(seed):
+    variables = "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
+    found = clustersheet.analyze(SHARED / "data/penguins.csv", variables, seed=seed, **TESTED)
+    assert evidence(found)["splits"] == [{"cluster": 1, "variables": ["bill_length_mm"]}]
+    assert "cluster 1 seems to hold groups of its own" in lead(found)
+    assert next_step(found.results, []).startswith("Run again with 3 clusters")

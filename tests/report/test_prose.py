@@ -56,25 +56,6 @@ def test_no_structure_and_a_failed_replication():
     assert analysis.to_dict()["verdict"] == {"clusters": False}
 
 
-def test_wards_cut_is_judged_by_the_default_recipe_and_the_text_says_so():
-    frame = planted(gap=3.2)[0]
-    cut, refined = (analyze(frame, method=m, k=3, **CHECKED) for m in ("ward", "ward-kmeans"))
-    assert cut.results.evidence.n_reaching == refined.results.evidence.n_reaching
-    assert cut.results.chosen.silhouette < cut.results.evidence.silhouette
-    assert f"made the observed width {bounded(refined.k_table.silhouette[3])}" in with_supplement(
-        cut
-    )
-
-
-def test_evidence_for_another_number_is_not_credited_to_the_reported_one():
-    spreads, shifts = np.repeat([0.3, 2, 1], 100)[:, None], np.repeat([0, 0, 15], 100)[:, None]
-    options = {"method": "lpa", "lpa_model": "VVI", "starts": 2, "k_range": (1, 4), "null_sets": 19}
-    analysis = analyze(noise(n=300, n_variables=2) * spreads + shifts, **options)
-    assert (analysis.k, analysis.to_dict()["evidence"]["k"]) == (3, 2)
-    assert "the evidence is for two profiles" in str(headline(analysis.results).text)
-    assert "k-means with two profiles" in with_supplement(analysis)
-
-
 def test_too_few_reference_sets_give_no_verdict():
     analysis = analyze(noise(), null_sets=18)
     assert "allow no conclusion" in with_supplement(analysis)
@@ -84,11 +65,7 @@ def test_too_few_reference_sets_give_no_verdict():
 def test_groups_on_one_variable_survive_shuffling_and_are_not_denied():
     frame = noise(n_variables=2)
     frame["v0"] += np.arange(150) % 2 * 20
-    assert "thus evidence of distinct groups" in with_supplement(analyze(frame, **CHECKED))
-    untested = with_supplement(
-        analyze(frame, method="average", refine=True, k_range=(2, 2), **CHECKED)
-    )
-    assert "Shuffling keeps each variable’s own distribution" in untested
+    assert "is evidence of distinct groups" in with_supplement(analyze(frame, **CHECKED))
 
 
 def test_a_fixed_k_that_the_criteria_do_not_favor():
@@ -113,8 +90,8 @@ def test_a_poor_choice_of_k_does_not_deny_the_groups_that_exist(options):
     frame = planted(sizes=(80, 70), n_variables=2, gap=12)[0]
     analysis = analyze(frame, **CHECKED, **options)
     for text in (with_supplement(analysis), str(headline(analysis.results).text)):
-        assert re.search("evidence of (six|seven) distinct groups", text)
-    assert ("with two clusters did pass" in with_supplement(analysis)) == ("k" in options)
+        assert "slices of one cloud" in text
+    assert analysis.results.verdict is True
 
 
 @pytest.mark.parametrize(
@@ -306,12 +283,17 @@ def test_claims_follow_from_the_numbers(analyses):
             assert widths[WORDS.index(best)] == pytest.approx(widths.max())
         assert f"a width of {bounded(widths[k])} " in text
         assert ("rather than the" in text) == ((found["largest_jump"] or found)["k"] != k)
-        if len(analysis.baselines) and not analysis.results.stand_in:
+        if len(analysis.baselines):
             beaten = analysis.baselines["max"].max() < widths[k] - 1e-12
             assert ("No reference data set reached" in text) == beaten
         verdict, lead = found["verdict"]["clusters"], as_clusters(headline(analysis.results).text)
-        assert ("no evidence of " in text) == (verdict is False)
-        assert ("was thus evidence of " in text) == (verdict is True)
+        overlaps, is_missed = (
+            "overlapping classes" in with_supplement(analysis),
+            "missed them" in text,
+        )
+        assert ("no evidence of " in text or overlaps) == (verdict is False)
+        assert bool(re.search("(is|was) evidence of ", text)) == (verdict is True)
+        assert is_missed == bool(verdict and found["evidence"]["missed_in"])
         groups = [each for each in found["clusters"] if "not a group" not in each["name"]]
         if len(groups) < k:
             assert re.match(r"Clusters? [\d, and]+ (is|are) not", lead)
@@ -319,9 +301,12 @@ def test_claims_follow_from_the_numbers(analyses):
             assert "indicates" not in text
         else:
             leads = {True: "Evidence", False: "No evidence", None: "Not tested"}
-            assert lead.startswith(leads[verdict])
-        if margin := re.search(r"lay (only )?(\.\d+) above", text):
-            assert (float(margin[2]) >= 0.03) == verdict == (not margin[1])
+            assert lead.startswith(
+                "Overlapping" if overlaps else "There are" if is_missed else leads[verdict]
+            )
+        if scores := re.search(r"valley score was (\S+), and (\S+) was needed", text):
+            score, needed = (float(each.replace("−", "-")) for each in scores.groups())
+            assert (score >= needed) == verdict or found["evidence"]["traits"]
         if boot := found["bootstrap"]:
             assert ("every cluster was stable" in text) == (min(boot["jaccard"]) >= 0.745)
         for a, side, b, d in re.findall(r"(\d+) was (\w+) than Cluster (\d+) .*?d = (.)", text):
@@ -361,7 +346,7 @@ def numbers_in(pieces):
 
 
 def test_every_statistic_in_the_prose_equals_one_in_a_table(analyses):
-    conventions = {0.03, 0.25, 0.5, 0.65, 0.75, 0.8, 1.5}
+    conventions = {0.25, 0.5, 0.65, 0.75, 0.8, 1.5}
     for analysis in analyses:
         pages = [s for s in build_report(analysis.results).sheets if isinstance(s, Page)]
         tables = [block for page in pages for block in page.blocks if isinstance(block, Table)]

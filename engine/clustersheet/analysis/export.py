@@ -10,6 +10,7 @@ from clustersheet.analysis.class_findings import items
 from clustersheet.analysis.clustering import Clustering, Profile, estimates
 from clustersheet.analysis.comparing import Entry, Overlap, SideBySide
 from clustersheet.analysis.export_tests import export_membership, export_outcome, finite
+from clustersheet.analysis.export_verdict import export_evidence
 from clustersheet.analysis.results import Cluster, Results
 from clustersheet.analysis.schedule import schedule
 from clustersheet.checks.baselines import Baseline
@@ -132,15 +133,7 @@ def export_findings(results: Results) -> Json:
         },
         "linkages": _linkages(results),
         "verdict": {"clusters": results.verdict},
-        "evidence": None
-        if results.verdict is None
-        else {
-            "k": results.tested_k,
-            "silhouette": results.evidence.silhouette,
-            "by_default_recipe": bool(results.stand_in),
-            "n_reaching": results.evidence.n_reaching,
-            "lead": results.evidence.lead,
-        },
+        "evidence": export_evidence(results),
         "fingerprint": results.fingerprint,
         "version": VERSION,
     }

@@ -46,7 +46,7 @@ class Plan:
 @repeatable_sums()
 def make_plan(given: Iterable[Given], progress: Progress | None = None) -> Plan:
     options = parse_plan(given)
-    design = Study(options.groups, options.separation, options.variables)
+    design = Study(options.groups, options.separation, options.variables, options.shares)
     runner, sizes = Runner(options.seed, progress=progress), []
     for size in options.per_group:
         step, job = f"Simulating groups of {size:,}", partial(simulate, design, size)

@@ -22,16 +22,16 @@ from clustersheet.analysis.reruns import (
 from clustersheet.analysis.results import Cases, Cluster, Linkage, Results
 from clustersheet.analysis.stray_cases import find_strays
 from clustersheet.arrays import Floats, Ints
-from clustersheet.checks.baselines import run_baselines
-from clustersheet.checks.choose_k import compare, ks_to_compare, largest_jump
+from clustersheet.checks.baselines import FEWEST_SETS_TO_JUDGE, run_baselines
+from clustersheet.checks.choose_k import ks_to_compare, largest_jump
 from clustersheet.checks.cophenetic import cophenetic_correlation
-from clustersheet.checks.evidence import method_to_test
 from clustersheet.checks.indices import gap_statistic, indices
 from clustersheet.checks.membership import predict_membership
 from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome, without_tests
 from clustersheet.checks.replication import replicate
 from clustersheet.checks.resampling import bootstrap, break_ties_otherwise
 from clustersheet.checks.short_form import find_short_form
+from clustersheet.checks.valleys.seeking import FEWEST_CASES, seek_groups
 from clustersheet.errors import DataError
 from clustersheet.methods import Method
 from clustersheet.options import EUCLIDEAN, Options
@@ -129,13 +129,22 @@ def _with_references(results: Results, method: Method, runner: Runner) -> Result
     subsample = draw_subsample(clustering, method, k, runner)
     part, resamples = subsample or everyone(clustering), options.resamples
     points, ks = part.points, [each for each in clustering.ks if each > 1]
-    numeric = all(variable.kind == "numeric" for variable in results.dataset.variables)
+    numeric = not any(method.metric.nominal)
     baselines = run_baselines(points, method, ks, options, runner, numeric=numeric)
     results = replace(results, subsample=subsample, baselines=baselines)
-    if (tested := method_to_test(method)) is not method and results.evidence.verdict is not None:
-        own = compare(points, tested.fit(points, ks, runner.random("fit")), results.sample.metric)
-        stand_in = own, run_baselines(points, tested, ks, options, runner, numeric=numeric)
-        results = replace(results, stand_in=stand_in)
+    is_testable = not (options.matrix or results.stray_clusters) and results.n >= FEWEST_CASES
+    if is_testable and options.null_sets >= FEWEST_SETS_TO_JUDGE:
+        runner.announce("Searching for valleys")
+        labels, evidence = results.solution.labels[part.members], results.evidence
+        search = seek_groups(
+            points,
+            method,
+            labels,
+            k,
+            runner.random("valleys"),
+            is_clearer=lambda: evidence.is_clearer,
+        )
+        results = replace(results, search=search)
     criteria = indices(results.points, method, results.fit, results.comparison)
     # A method with a criterion of its own can already answer one.
     if criteria.calinski_harabasz and resamples > 1 and results.fit.preferred_k is None:

@@ -1,6 +1,7 @@
 """All that one analysis found. Variables are in the user's order, and rows in the source's."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 from clustersheet.analysis.checked_cases import Subsample
 from clustersheet.analysis.clustering import Clustering
 from clustersheet.analysis.reruns import CompleteOnly, DecidingTail, SecondSample, WithoutOutliers
-from clustersheet.analysis.stray_cases import Stray, find_strays
+from clustersheet.analysis.stray_cases import Stray
 from clustersheet.arrays import Flags, Floats, Ints
 from clustersheet.checks.baselines import Baseline
 from clustersheet.checks.choose_k import Candidate, Comparison, Jump
@@ -21,6 +22,7 @@ from clustersheet.checks.outcome_tests import CategoricalOutcome, NumericOutcome
 from clustersheet.checks.replication import Replication
 from clustersheet.checks.resampling import Bootstrap
 from clustersheet.checks.short_form import ShortForm
+from clustersheet.checks.valleys.seeking import Search
 from clustersheet.methods import Fit, Method, Solution
 from clustersheet.methods.models import LikelihoodRatio
 from clustersheet.options import Options
@@ -29,6 +31,7 @@ from clustersheet.prepare.dataset import Dataset
 from clustersheet.prepare.pipeline import Setting
 from clustersheet.prepare.points import Points
 from clustersheet.prepare.sample import Feature, Sample
+from clustersheet.reading.values.variables import Variable
 from clustersheet.stats.agreement import Agreement
 from clustersheet.stats.anova import Group, describe_groups
 from clustersheet.stats.survey import effective_n
@@ -93,7 +96,7 @@ class Results:
     # With one cluster, none of these is run.
     baselines: dict[str, Baseline] = field(default_factory=dict)
     subsample: Subsample | None = None  # on which the checks were run, if not on all the cases
-    stand_in: tuple[Comparison, dict[str, Baseline]] | None = None  # see method_to_test
+    search: Search | None = None  # for groups, whatever the method
     criteria: Criteria = field(default_factory=lambda: Criteria({}, {}, {}))
     replication: Replication = field(default_factory=Replication)
     bootstrap: Bootstrap | None = None
@@ -285,39 +288,17 @@ class Results:
         return self.subsample.comparison if self.subsample else self.comparison
 
     @property
-    def tested_k(self) -> int:
-        return self._best_tested_k if self.stand_in and not self.k_was_set else self.k
-
-    @property
     def evidence(self) -> Evidence:
-        return self._evidence_at(self.tested_k)
-
-    @property
-    def _best_tested_k(self) -> int:
-        return (self.stand_in[0] if self.stand_in else self.checked).best_k
-
-    def _evidence_at(self, k: int) -> Evidence:
-        comparison, baselines = self.stand_in or (self.checked, self.baselines)
-        return Evidence(comparison.candidates[k].silhouette, baselines, self.method)
+        return Evidence(self.checked.candidates[self.k].silhouette, self.baselines)
 
     @property
     def verdict(self) -> bool | None:
-        """Whether there is evidence of distinct groups; None for not tested.
+        """Whether there is evidence of distinct groups in the data; None for not tested."""
+        return self.search.finds_groups if self.search else None
 
-        Stray cases void the test, since they alone can earn any silhouette.
-        """
-        return None if self.stray_clusters else self.evidence.verdict
-
-    @property
-    def better_supported_k(self) -> int | None:
-        """The best k, where it passes the test that the reported k fails."""
-        best = self._best_tested_k
-        if self.verdict is not False or not self._evidence_at(best).verdict:
-            return None
-        is_fitted = best in self.fit.solutions
-        if is_fitted and find_strays(self.dataset, self.cases.rows, self.clustering.labels(best)):
-            return None
-        return best
+    def variables_in(self, columns: Sequence[int]) -> list[Variable]:
+        """The variables that some columns of the points hold."""
+        return [self.dataset.variables[self.sample.order[at]] for at in columns]
 
     @property
     def k_was_set(self) -> bool:

@@ -1,4 +1,4 @@
-"""Whether the data give evidence of distinct groups. docs/verdict.md has the measured rates."""
+"""The clusters' silhouette beside those of reference data. It is one part of the verdict."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,13 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustersheet.checks.baselines import FEWEST_SETS_TO_JUDGE, Baseline
-from clustersheet.methods import Method, method_for
-from clustersheet.options import EUCLIDEAN, Options
 
 # Shuffled data have no say, since groups that lie along one variable survive shuffling.
 DECIDING = ("unimodal", "normal")
-# No fitted population is exactly right, and in a large sample the least misfit is significant.
-MARGIN = 0.03
 
 
 @dataclass(frozen=True)
@@ -21,7 +17,6 @@ class Evidence:
 
     silhouette: float
     baselines: Mapping[str, Baseline]
-    method: Method
 
     @property
     def n_reaching(self) -> dict[str, int]:
@@ -55,26 +50,13 @@ class Evidence:
 
     @property
     def lead(self) -> float:
-        """How far the silhouette lies above the median of the unimodal sets' best."""
+        """How far the silhouette lies above the median of the unimodal sets' best; NaN if none."""
+        if "unimodal" not in self.baselines:
+            return np.nan
         return self.silhouette - float(np.nanmedian(self.baselines["unimodal"].best_by_set))
 
     @property
-    def verdict(self) -> bool | None:
-        """Whether there is evidence of distinct groups; None for not tested."""
-        if not (self.can_judge and {*DECIDING} <= {*self.baselines} and is_calibrated(self.method)):
-            return None
-        return not self.is_matched_without_groups and self.lead >= MARGIN
-
-
-def method_to_test(method: Method) -> Method:
-    """The method that the test for groups uses.
-
-    The default recipe stands in for those without k-means, whose own silhouettes are too noisy to
-    give the test its power.
-    """
-    return method if method.ends_with_kmeans else method_for(Options())
-
-
-def is_calibrated(method: Method) -> bool:
-    """Whether the false rate of this method and distance was measured, and is within 5%."""
-    return method.family.is_calibrated and method.metric.name in EUCLIDEAN
+    def is_clearer(self) -> bool:
+        """Whether the silhouette beat both kinds of data without groups."""
+        has_both = self.can_judge and {*DECIDING} <= {*self.baselines}
+        return has_both and not self.is_matched_without_groups

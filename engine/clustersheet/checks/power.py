@@ -1,35 +1,43 @@
 """How often the recipe finds groups that were planted, by simulation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from clustersheet.arrays import Floats
-from clustersheet.checks.baselines import (
-    Baseline,
-    Draw,
-    is_seldom,
-    reference_draws,
-    score_set,
-    summarize,
-)
+from clustersheet.arrays import Floats, Ints
+from clustersheet.checks.baselines import Draw, is_seldom, reference_draws, score_set
 from clustersheet.checks.choose_k import TIE, compare
-from clustersheet.checks.evidence import DECIDING, Evidence
+from clustersheet.checks.evidence import DECIDING
+from clustersheet.checks.valleys.seeking import Searched
 from clustersheet.methods import Method, method_for
 from clustersheet.options import Options
-from clustersheet.prepare.points import collapse
+from clustersheet.prepare.points import Points, collapse
 from clustersheet.prepare.steps.standardize import standardized
 from clustersheet.stats.agreement import Agreement
 
 
 @dataclass(frozen=True)
 class Study:
-    """Round normal groups of one size, whose nearest centers are `separation` SDs apart."""
+    """Round normal groups, whose nearest centers are `separation` SDs apart."""
 
     groups: int
     separation: float
     variables: int
+    shares: Sequence[float] = ()  # the groups' relative sizes; equal if there are none
+
+    def sizes(self, per_group: int) -> Ints:
+        """Each group's cases when they have so many on average. None is left empty."""
+        below = np.cumsum([0, *(self.shares or [1] * self.groups)])
+        sizes = (
+            np.diff(np.rint(below / below[-1] * per_group * self.groups)).astype(np.int64).clip(1)
+        )
+        sizes[sizes.argmax()] -= sizes.sum() - per_group * self.groups
+        return np.asarray(sizes)
+
+    @property
+    def is_unequal(self) -> bool:
+        return len({*self.shares}) > 1
 
     @property
     def is_equidistant(self) -> bool:
@@ -54,38 +62,42 @@ class Study:
 
 def simulate(design: Study, per_group: int, random: np.random.Generator) -> Floats:
     """Whether one study finds evidence of groups and their number, and the share placed rightly."""
-    options, truth = Options(), np.repeat(np.arange(design.groups), per_group)
+    options, truth = Options(), np.repeat(np.arange(design.groups), design.sizes(per_group))
     cases = design.centers(random)[truth] + random.standard_normal((len(truth), design.variables))
     points, point_of_case = collapse(standardized(cases, options.standardize))
     method = method_for(options)
     fit = method.fit(points, design.ks, random)
     comparison = compare(points, fit, method.metric)
     width = comparison.candidates[comparison.best_k].silhouette
-    draws, beaten = reference_draws(points, options.standardize, numeric=True), {}
-    for kind in DECIDING:
-        baseline = beaten_baseline(draws[kind], method, design.ks, width, options.null_sets, random)
-        if baseline is None:
-            break
-        beaten[kind] = baseline
     placed = Agreement.between(truth, fit.solutions[design.groups].labels[point_of_case]).share
-    detected = bool(Evidence(width, beaten, method).verdict)
+    detected = finds_groups(points, method, design.ks, lambda: width, random)
     return np.array([detected, comparison.best_k == design.groups, placed])
 
 
-def beaten_baseline(
-    draw: Draw,
+def finds_groups(
+    points: Points,
     method: Method,
     ks: Sequence[int],
-    silhouette: float,
-    n_sets: int,
+    silhouette: Callable[[], float],
     random: np.random.Generator,
-    weights: Floats | None = None,
-) -> Baseline | None:
-    """A baseline, or None as soon as too many sets did as well for it to be beaten."""
-    scores, n_reaching = [], 0
-    for _ in range(n_sets):
-        scores.append(score_set(draw, method, ks, random, weights))
-        n_reaching += bool((scores[-1][:, 0] >= silhouette - TIE).any())
-        if not is_seldom(n_reaching, n_sets):
-            return None
-    return summarize(ks, scores)
+) -> bool:
+    """An analysis's verdict, for which reference data are clustered only while they matter."""
+    options = method.options
+
+    def is_clearer() -> bool:
+        if not method.has_baselines:
+            return False
+        draws = reference_draws(points, options.standardize, numeric=True)
+        width = silhouette()
+        return all(is_beaten(draws[kind], width) for kind in DECIDING)
+
+    def is_beaten(draw: Draw, width: float) -> bool:
+        n_reaching = 0
+        for _ in range(options.null_sets):
+            widths = score_set(draw, method, ks, random, points.case_mass)[:, 0]
+            n_reaching += bool((widths >= width - TIE).any())
+            if not is_seldom(n_reaching, options.null_sets):
+                return False
+        return True
+
+    return Searched.of(points, method, random).search(random, is_clearer=is_clearer).finds_groups

@@ -16,6 +16,8 @@ from clustersheet.prepare.steps.standardize import standardized
 
 STEP_TOLERANCE = 0.05  # means of three items, typed to two decimals, are .33 or .34 apart
 MOST_STEPS = 1000  # a finer scale is as good as continuous
+MOST_POINTS_OF_AN_ITEM = 7
+SHUNNED = 0.5  # an item's answer, such as its midpoint, may get this share of what one peak gives
 NEGLIGIBLE = 1e-12  # as a share of the whole: no more than rounding error
 
 TRIAL_CASES = 4000  # on which the dependence is tried out and corrected
@@ -68,7 +70,9 @@ class Shape:
             counts = np.bincount(np.searchsorted(scale, values), counts).astype(np.int64)
             values = scale
         edges = np.concatenate([values[[0, 0]], _midpoints(values), values[[-1, -1]]])
-        inner = _one_peak(counts[1:-1], np.diff(edges[2:-2]))
+        inner = one_peak(counts[1:-1].astype(np.float64), np.diff(edges[2:-2]))
+        if len(values) <= MOST_POINTS_OF_AN_ITEM and scale is not None:
+            inner = np.maximum(counts[1:-1], SHUNNED * inner)
         below = np.cumsum(np.concatenate([[0, counts[0] - 1, 1], inner, [1, counts[-1] - 1]]))
         return cls(edges, below / below[-1], scale)
 
@@ -178,7 +182,7 @@ def _scale(values: Floats, counts: Ints) -> Floats | None:
     return values if counts[1:-1].mean() >= 2 else None
 
 
-def _one_peak(counts: Ints, widths: Floats) -> Floats:
+def one_peak(counts: Floats, widths: Floats) -> Floats:
     """The most likely expected counts whose density first rises and then falls."""
     widths = np.maximum(widths, NEGLIGIBLE * widths.sum())  # values may differ by rounding alone
     # Copies, since numba would compile the kernel again for views that run backwards.
@@ -190,13 +194,13 @@ def _one_peak(counts: Ints, widths: Floats) -> Floats:
 
 
 @kernel
-def _pool(counts: Ints, widths: Floats) -> tuple[Floats, Floats]:
+def _pool(counts: Floats, widths: Floats) -> tuple[Floats, Floats]:
     """Pool neighboring cells until the density never falls.
 
     The results are the log-likelihood of the first 0, 1, 2, ... cells, and each cell's density.
     """
     likelihoods, densities = np.zeros(len(counts) + 1), np.empty(len(counts))
-    pools = [(0, 0, 0.0)][:0]  # first cell, count and width; empty, but with a type for numba
+    pools = [(0, 0.0, 0.0)][:0]  # first cell, count and width; empty, but with a type for numba
     for cell in range(len(counts)):
         first, count, width = cell, counts[cell], widths[cell]
         while pools and pools[-1][1] * width >= count * pools[-1][2]:

@@ -30,7 +30,6 @@ class Family:
     starts: int  # the usual number of random ones; 0 if it draws none
     # A probability model weighs the variables itself, can judge one cluster, and picks its own k.
     is_model: bool
-    is_calibrated: bool  # whether the verdict's false rate was measured for it, and is within 5%
     needs_matrix: bool  # whether it holds the distance between every two cases
     most_cases: int | None  # None for any number, which suits only a method that places by centers
     own_options: tuple[str, ...]  # the keys of those that mean nothing to other methods
@@ -51,7 +50,6 @@ def _tree(linkage: str, distances: Collection[str]) -> Family:
         kmeans="on request",
         starts=0,
         is_model=False,
-        is_calibrated=linkage == "ward",
         needs_matrix=linkage != "ward",
         most_cases=None if linkage == "ward" else MOST_FOR_A_MATRIX,
         own_options=(),
@@ -72,7 +70,6 @@ _ROWS = (
         kmeans="always",
         starts=100,
         is_model=False,
-        is_calibrated=True,
         needs_matrix=False,
         most_cases=None,
         own_options=(),
@@ -86,7 +83,6 @@ _ROWS = (
         kmeans="never",
         starts=0,
         is_model=False,
-        is_calibrated=True,
         needs_matrix=True,
         most_cases=MOST_FOR_A_MATRIX,
         own_options=(),
@@ -100,7 +96,6 @@ _ROWS = (
         kmeans="never",
         starts=40,
         is_model=True,
-        is_calibrated=True,
         needs_matrix=False,
         most_cases=MOST_EXACT,
         own_options=("lpa_model",),
@@ -114,7 +109,6 @@ _ROWS = (
         kmeans="never",
         starts=20,
         is_model=True,
-        is_calibrated=False,
         needs_matrix=False,
         most_cases=MOST_EXACT,
         own_options=(),

@@ -8,7 +8,7 @@ from clustersheet.options.declaration import DECLARED, Options, declared, option
 from clustersheet.options.kinds import Amount, Names, Whole
 from clustersheet.options.parsing import Given, parse_values
 
-MOST_SIZES = 12
+MOST_SIZES = MOST_GROUPS = 12
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,22 @@ class Sizes:
 
 
 @dataclass(frozen=True)
+class Shares:
+    allowed: str = "a number above 0 for each group, separated by commas"
+
+    def parse(self, value: object) -> tuple[float, ...]:
+        return tuple(map(Amount(0.001, 100_000).parse, Names().parse(value)))
+
+    def show(self, value: Iterable[float]) -> str:
+        return ", ".join(f"{each:g}" for each in value)
+
+
+@dataclass(frozen=True)
 class PlanOptions:
-    groups: int = option(3, "Expected groups", Whole(2, 12), "How many groups you expect.")
+    groups: int = option(3, "Expected groups", Whole(2, MOST_GROUPS), "How many groups you expect.")
+    shares: tuple[float, ...] = option(
+        (), "Relative sizes", Shares(), "For unequal groups, such as 60, 30, 10. Blank means equal."
+    )
     separation: float = option(
         4.0,
         "Separation Δ",
@@ -37,7 +51,7 @@ class PlanOptions:
     )
     variables: int = option(4, "Variables", Whole(1, 50), "How many you will cluster on.")
     per_group: tuple[int, ...] = option(
-        (10, 20, 30, 50, 100), "Cases per group", Sizes(), "The group sizes to try."
+        (10, 20, 30, 50, 100), "Cases per group", Sizes(), "The average group sizes to try."
     )
     power: float = option(
         0.8, "Wanted power", Amount(0.5, 0.99), "The chance of finding evidence of groups."
@@ -55,6 +69,13 @@ PLANNED = declared(PlanOptions)
 
 def parse_plan(given: Iterable[Given]) -> PlanOptions:
     values, _, problems = parse_values(given, PLANNED)
+    if n_shares := len(values.get("shares", ())):
+        groups = values.setdefault("groups", n_shares)
+        if n_shares != groups or not 2 <= n_shares <= MOST_GROUPS:
+            problems.append(
+                f"Relative sizes (--shares) needs one number for each of 2 to {MOST_GROUPS} "
+                f"groups. It has {n_shares}, and Expected groups (--groups) is {groups}."
+            )
     if problems:
         raise OptionError("\n".join(problems))
     return PlanOptions(**values)

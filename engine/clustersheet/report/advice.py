@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from clustersheet.analysis import Results
 from clustersheet.report import judgement
+from clustersheet.report.apart import borders, n_apart
 
 
 def next_step(results: Results, kinds: Collection[str]) -> str:
@@ -19,8 +20,15 @@ def next_step(results: Results, kinds: Collection[str]) -> str:
         return "Settle the stray rows, and run again."
     if results.tail:
         return "Run again with the transform that is named below."
-    if better := results.better_supported_k:
+    if results.search and (missed := results.search.missed_in):
+        if len(missed) < len(results.dataset.variables):
+            return "Run again with only the variables that are named below."
+        return "Run again with another method, or another number of clusters."
+    n_splits = len(results.search.splits) if results.search else 0
+    if results.verdict and 1 < (better := n_apart(results) + n_splits) != results.k:
         return f"Run again with {better} clusters, and click Compare."
+    if judgement.may_overlap(results):
+        return "See whether the clusters differ on outcomes, as real classes should."
     if results.verdict is False:
         return f"Use these clusters only as handy segments (see {handing}), or try other variables."
     if "local-dependence" in kinds:
@@ -44,16 +52,13 @@ def disagreements(results: Results) -> Iterator[str]:
     halves, boot = judgement.replication_grade(results), results.bootstrap
     is_stable = boot and all(map(judgement.is_stable, boot.means))
     is_apart = judgement.structure(results.chosen.silhouette) in ("reasonable", "strong")
-    if results.verdict and not is_apart:
-        yield (
-            "Groups can be real and still overlap, which is why they beat random data despite a "
-            "low silhouette."
-        )
-    if results.verdict is False and is_apart:
-        yield (
-            "The silhouette is high, but skewed or correlated data without groups score about as "
-            "high."
-        )
+    is_vouched = results.verdict and bool(borders(results, "valley"))
+    if is_vouched and results.evidence.is_matched_without_groups:
+        yield "A valley can show groups that are too small or too narrow to raise the silhouette."
+    elif is_vouched and not is_apart:
+        yield "Groups can be real and still overlap, which keeps their silhouette low."
+    if results.verdict is False and (is_apart or results.evidence.is_clearer):
+        yield "A skewed, curved or long cloud can split cleanly although it holds no groups."
     if results.verdict is False and (halves == "good" or (is_stable and halves != "poor")):
         yield (
             "Coming back is no sign of groups, since one cloud is also cut the same way each time."

@@ -22,7 +22,6 @@ from clustersheet.report.topics import (
     stability,
     tree_details,
     typing_tool,
-    verdict,
 )
 from clustersheet.report.topics.data import (
     incomplete,
@@ -35,6 +34,7 @@ from clustersheet.report.topics.data import (
     strays,
     weighting,
 )
+from clustersheet.report.topics.groups import against_references, neighbors, verdict
 
 # In the order in which they speak. The family's own contribution stands between the two lists.
 BEFORE_THE_CHOICE = [
@@ -54,7 +54,10 @@ BEFORE_THE_CHOICE = [
     )
 ]
 AFTER_THE_CHOICE = [
-    *(each.CONTRIBUTION for each in (criteria, verdict, halves, stability)),
+    *(
+        each.CONTRIBUTION
+        for each in (criteria, verdict, neighbors, against_references, halves, stability)
+    ),
     incomplete.AS_A_CHECK,
     *(
         each.CONTRIBUTION
@@ -87,7 +90,8 @@ _CAUTIONS = (
 _DOUBTS = (
     *(
         "deciding-tail",
-        "other-method",
+        "missed-groups",
+        "not-apart",
         "separation",
         "baselines",
         "halves",

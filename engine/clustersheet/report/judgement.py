@@ -7,7 +7,6 @@ from typing import Literal
 from clustersheet.analysis import Cluster, Results
 from clustersheet.checks.outcome_tests import NumericOutcome
 from clustersheet.document.numbers import ALPHA, Number, bounded, measured, percent
-from clustersheet.document.text import Piece, say, spelled
 from clustersheet.options import BINARY
 
 # Adjusted Rand indices. These are conventions of ours, and the report says which it applies.
@@ -39,15 +38,11 @@ def margin_is_narrow(results: Results) -> bool:
     return margin <= NARROW_MARGIN
 
 
-def denies_only_this_k(results: Results) -> bool:
-    """Whether a negative verdict is about this many groups, and not about groups at all."""
-    return results.better_supported_k is not None or results.ks[0] > 2
-
-
-def groups_denied(results: Results) -> Piece:
-    if denies_only_this_k(results):
-        return say("{k} distinct groups", k=spelled(results.k))
-    return "distinct groups"
+def may_overlap(results: Results) -> bool:
+    """Whether a model finds several clusters better than one, although no valley parts them."""
+    if results.search is None or results.verdict or results.search.is_by_traits:
+        return False
+    return 1 in results.fit.solutions and (results.fit.preferred_k or 1) > 1
 
 
 def grade(ari: float) -> Grade:

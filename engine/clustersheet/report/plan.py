@@ -2,7 +2,7 @@
 
 import math
 
-from clustersheet.analysis.planning import Plan
+from clustersheet.analysis.planning import Chances, Plan
 from clustersheet.document.blocks import (
     Axis,
     Block,
@@ -36,6 +36,12 @@ def _share(value: float) -> Number:
     return percent(value, 0)
 
 
+def _sizes(plan: Plan, chances: Chances, each: str) -> Text:
+    if not plan.design.is_unequal:
+        return join([count(chances.per_group), each])
+    return join(map(count, plan.design.sizes(chances.per_group).tolist()), " + ")
+
+
 def plan_page(plan: Plan) -> Page:
     return Page(
         SHEET,
@@ -66,9 +72,9 @@ def _answer(plan: Plan) -> Notice:
         )
         return Notice(shortfall, "bad")
     answer = say(
-        "Of the sizes tried, it takes {n} cases ({each} in each group) for {power} power.",
+        "Of the sizes tried, it takes {n} cases ({each}) for {power} power.",
         n=count(plan.enough.n),
-        each=count(plan.enough.per_group),
+        each=_sizes(plan, plan.enough, "in each group"),
         power=power,
     )
     return Notice(answer, "good")
@@ -78,7 +84,7 @@ def preregistration(plan: Plan) -> Text:
     options, design, shown = plan.options, plan.design, plan.enough or plan.sizes[-1]
     setting = say(
         "Using clustersheet (Version {version}; seed {seed}), we simulated {studies} studies at "
-        "each sample size, with {groups} equally large normal groups on {variables}{within} and a "
+        "each sample size, with {groups} {equal} normal groups on {variables}{within} and a "
         "separation of Δ = {delta} within-group standard deviations between {which} centers. Each "
         "was analyzed by Ward’s method and *k*-means on *z* scores, with the number of clusters "
         "chosen from two to {most} by the average silhouette width.",
@@ -86,6 +92,7 @@ def preregistration(plan: Plan) -> Text:
         seed=plain_number(options.seed),
         studies=count(options.studies),
         groups=spelled(design.groups),
+        equal="unequal" if design.is_unequal else "equally large",
         variables=counted(design.variables, "variable"),
         within=" (uncorrelated within groups)" if design.variables > 1 else "",
         delta=f"{design.separation:g}",
@@ -93,11 +100,11 @@ def preregistration(plan: Plan) -> Text:
         most=spelled(design.ks[-1]),
     )
     finding = say(
-        "With *N* = {n} ({each} per group), {detected} of the studies gave evidence of distinct "
+        "With *N* = {n} ({each}), {detected} of the studies gave evidence of distinct "
         "groups{short}, {right} chose {groups} clusters, and the solution with {groups} placed "
         "{accuracy} of the cases correctly on average.",
         n=count(shown.n),
-        each=count(shown.per_group),
+        each=_sizes(plan, shown, "per group"),
         detected=_share(shown.detected),
         short="" if plan.enough else say(" (short of the {aim} sought)", aim=_share(options.power)),
         right=_share(shown.right_k),
@@ -119,7 +126,7 @@ def _table(plan: Plan) -> Table:
     rows = [
         Row(
             [
-                f"{each.per_group} per group",
+                str(_sizes(plan, each, "per group")),
                 count(each.n),
                 *(_share(getattr(each, key)) for key in _MEASURES),
             ],
@@ -129,7 +136,7 @@ def _table(plan: Plan) -> Table:
     ]
     note = say(
         "Chances are shares of the simulated studies, with a standard error of up to {error}. "
-        "Placing is judged with the true number of groups. Groups that are unequal, skewed or "
+        "Placing is judged with the true number of groups. Groups that are skewed or "
         "drawn out are usually harder to find than these.",
         error=percent(0.5 / math.sqrt(plan.options.studies)),
     )

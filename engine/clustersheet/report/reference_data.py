@@ -1,4 +1,4 @@
-"""The words and tables for the reference data that the verdict rests on."""
+"""The words and tables for the reference data with which the silhouette is compared."""
 
 from collections.abc import Callable
 
@@ -7,17 +7,10 @@ import numpy as np
 from clustersheet.analysis import Results
 from clustersheet.checks.baselines import FEWEST_SETS_TO_JUDGE, Baseline, Spread
 from clustersheet.checks.choose_k import Candidate
-from clustersheet.checks.evidence import DECIDING, MARGIN, is_calibrated
+from clustersheet.checks.evidence import DECIDING
 from clustersheet.document.blocks import Column, Row, Table
 from clustersheet.document.numbers import Number, bounded, bounded_pair, count
 from clustersheet.document.text import Piece, Text, counted, join, say
-
-RULE = say(
-    "a width that beat both the normal and the unimodal data in a Monte Carlo test at the 5% "
-    "level, with each data set taken at its own best number of clusters, and lay at least "
-    "{margin} above the median of the unimodal data",
-    margin=bounded(MARGIN),
-)
 
 
 def baseline_kinds(results: Results) -> dict[str, str]:
@@ -62,32 +55,18 @@ def why_untested(results: Results) -> str:
     if results.stray_clusters:
         return "stray cases took a cluster of their own"
     if results.options.matrix:
-        return "a square table has no variables from which to simulate data without groups"
-    if not results.method.has_baselines:
-        return "this method has no test that could tell groups from degrees of one trait"
-    if results.evidence.is_only_shuffled:
-        return "only shuffled data could be compared, and related variables alone can beat those"
-    if not is_calibrated(results.method):
-        return "the test is not calibrated for this method and distance"
+        return "a square table has no variables in which to seek a valley"
     if results.options.null_sets < FEWEST_SETS_TO_JUDGE:
         return "too few reference data sets were asked for"
-    if not results.evidence.can_judge and results.baselines:
-        return "too few of the reference data sets could be clustered"
-    return "no reference data without groups could stand in for these variables"
+    return "there are too few cases"
 
 
-def silhouette_lead(results: Results) -> Number:
-    """The silhouette's lead, with enough decimals to show which side of the margin it is on."""
-    return bounded_pair(results.evidence.lead, MARGIN)[0]
-
-
-def verdict_table(results: Results) -> Table:
-    """The test for groups, in which each reference set counts at its own best k."""
+def silhouette_table(results: Results) -> Table:
     ours, theirs = bounded_pair(results.evidence.silhouette, results.evidence.best_reference)
     rows = [
         Row(
             [
-                observed_name(results) + (", by Ward and k-means" if results.stand_in else ""),
+                observed_name(results),
                 "",
                 "",
                 "",
@@ -109,18 +88,13 @@ def verdict_table(results: Results) -> Table:
             beaten if results.evidence.can_judge else "Too few",
         ]
         rows.append(Row(cells))
-    note: Piece = f"There is no verdict, because {why_untested(results)}."
-    if results.verdict is not None:
-        rows.append(
-            Row(["Lead over the unimodal median", "", "", silhouette_lead(results), "", ""])
-        )
-        note = say("Evidence of distinct groups takes {rule}.", rule=RULE)
+    note = "Each data set counts at its own best number of clusters. Beaten means by a 5% test."
     columns = [
         *map(Column, ("Data", "Data sets", "As high as yours")),
         *(Column(each, "Best silhouette") for each in ("Median", "Highest")),
         Column("Beaten", holds="words"),
     ]
-    return Table("The test for distinct groups", columns, rows, note)
+    return Table("The silhouette against reference data", columns, rows, note)
 
 
 def tables_by_k(results: Results) -> list[Table]:

@@ -16,6 +16,7 @@ from clustersheet.document.numbers import bounded, count, percent
 from clustersheet.document.text import Piece, Span, Text, counted, join, say, series
 from clustersheet.report import judgement
 from clustersheet.report.advice import disagreements, next_step
+from clustersheet.report.apart import one_population, rival_traits, variables_in_words
 from clustersheet.report.contribution import Passage, Section
 from clustersheet.report.families.words import in_own_words, words_for
 from clustersheet.report.gathering import answers, blocks, cautions, doubts, sentences
@@ -107,21 +108,16 @@ def _verdict(results: Results) -> Notice:
             doubts=say(", but {all}", all=series(briefs)) if briefs else "",
         )
         return _led_by("A whole population.", said, "caution" if briefs else "good")
-    if results.verdict is False:
-        better = results.better_supported_k
+    if results.search and results.search.missed_in:
         detail = say(
-            "Random data with no groups in them can split {as_well}. The {clusters} below are one "
-            "way to describe the cases, and should not be reported as separate types. Groups that "
-            "overlap are not ruled out.{better}",
-            as_well="as cleanly"
-            if results.evidence.is_matched_without_groups
-            else "almost as cleanly",
+            "The groups differ in {variables}. The {clusters} below cut across them, and should "
+            "not be reported as those groups.",
+            variables=variables_in_words(results, results.search.missed_in),
             clusters=clusters,
-            better=say(" Consider {k}, which did pass.", k=counted(better, "cluster"))
-            if better
-            else "",
         )
-        return _led_by(f"No evidence of {judgement.groups_denied(results)}.", detail, "bad")
+        return _led_by("There are groups, but these clusters miss them.", detail, "bad")
+    if results.verdict is False:
+        return _no_groups(results)
     band = judgement.structure(results.chosen.silhouette)
     separated = {"weak": "overlap", "reasonable": "are fairly well separated"}
     detail = say(
@@ -136,9 +132,28 @@ def _verdict(results: Results) -> Notice:
     if results.verdict is None:
         reason = f"That is because {why_untested(results)}."
         return _led_by("Not tested for distinct groups.", join([reason, detail]), "caution")
-    reason = "Similar data without groups do not split so cleanly."
-    tone: Tone = "caution" if briefs else "good"
-    return _led_by("Evidence of distinct groups.", join([reason, detail]), tone)
+    return _led_by("Evidence of distinct groups.", detail, "caution" if briefs else "good")
+
+
+def _no_groups(results: Results) -> Notice:
+    clusters = counted(results.k, "cluster")
+    if judgement.may_overlap(results):
+        detail = say(
+            "Several clusters fit better than one, but no clear valley parts them. Real classes "
+            "that overlap look like this, and so does {population}. These data cannot tell which.",
+            population=one_population(results),
+        )
+        return _led_by("Overlapping classes, or one non-normal population.", detail, "caution")
+    finding = "No clear valley parts the cases."
+    if results.search and results.search.is_by_traits:
+        finding = f"The clusters cannot be told from {rival_traits(results)}."
+    detail = say(
+        "{finding} The {clusters} below are one way to describe the cases, and should not be "
+        "reported as separate types. Groups that overlap are not ruled out.",
+        finding=finding,
+        clusters=clusters,
+    )
+    return _led_by("No evidence of distinct groups.", detail, "bad")
 
 
 def _led_by(finding: str, detail: Piece, tone: Tone) -> Notice:

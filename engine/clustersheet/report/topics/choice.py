@@ -9,6 +9,7 @@ from clustersheet.document.numbers import Number, bounded, count, measured
 from clustersheet.document.references import cite
 from clustersheet.document.text import Piece, Text, capitalized, counted, join, say, series, spelled
 from clustersheet.report import judgement
+from clustersheet.report.apart import n_apart
 from clustersheet.report.charts.axes import for_paper
 from clustersheet.report.charts.fit_charts import silhouette_by_k
 from clustersheet.report.contribution import (
@@ -132,9 +133,12 @@ def _range_edge(results: Results) -> Text:
 def _answer(results: Results) -> Answer:
     k, ks, votes = results.k, results.ks, results.favored_ks
     n_for = sum(vote == k for vote in votes.values())
-    if results.verdict is False:
-        general = not judgement.denies_only_this_k(results)
-        answer, doubt = "Doubtful", ", but there may be no groups at all" if general else ""
+    if results.search and results.search.splits:
+        answer, doubt = "Doubtful", ", but a valley runs through a cluster"
+    elif results.verdict is False and not judgement.may_overlap(results):
+        answer, doubt = "Doubtful", ", but there may be no groups at all"
+    elif results.verdict and n_apart(results) < k:
+        answer, doubt = "Doubtful", ", but some of the clusters are slices of one cloud"
     elif len(ks) == 1 and n_for == len(votes):
         answer, doubt = "Possibly", ", but no other number was compared"
     elif n_for == len(votes) == 1:

@@ -1,0 +1,135 @@
+"""What lies between each two neighboring clusters of the reported solution."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from clustersheet.arrays import Floats, Ints
+from clustersheet.checks.valleys.blobs import Sphering, fit_blobs
+from clustersheet.checks.valleys.held_out import (
+    MOST_REPEATS,
+    USUAL_BAR,
+    Located,
+    folds,
+    tally,
+    valley_of,
+)
+from clustersheet.checks.valleys.lines import best_windows
+from clustersheet.checks.valleys.smoothing import Amounts
+from clustersheet.checks.valleys.traits import compare_with_traits
+from clustersheet.stats.agreement import Agreement
+
+ALL_COMPARED, NEAREST = 6, 2  # with more clusters, each is compared with so many of its nearest
+NO_DIP = -0.5  # a z below which the middle is plainly no thinner
+FEWEST, SAME_SPLIT = 5, 0.8  # cases in a cluster, and the share that classes must place alike
+BINS = np.linspace(-1, 2, 25)  # of the picture, in which the two centers are at 0 and 1
+
+Kind = Literal["valley", "slices", "unclear"]
+
+
+@dataclass(frozen=True)
+class Border:
+    first: int  # the clusters' labels, from 0
+    second: int
+    kind: Kind
+    z: float  # NaN for categories
+    density: float  # likewise
+    counts: Floats  # in each of the BINS: the first cluster's cases, the second's, and all
+
+
+def _lines(cases: Floats, weights: Floats, labels: Ints, k: int, pairs: Ints) -> Located:
+    sphering = Sphering.of(cases, weights)
+    blobs = fit_blobs(sphering.apply(cases), weights, labels, k, 0)
+    rows = [best_windows(blobs, *pair)[0] for pair in pairs]
+    return Located(sphering, blobs, np.column_stack([pairs, rows]).astype(np.int64))
+
+
+def _neighbors(amounts: Amounts, labels: Ints, k: int) -> Ints:
+    """The pairs of clusters with no other's center in the sphere between theirs."""
+    products = _lines(
+        amounts.cases, amounts.weights, labels, k, np.empty((0, 2), int)
+    ).blobs.products
+    apart = products.diagonal()[:, None] + products.diagonal() - 2 * products
+    is_near = np.argsort(np.argsort(apart)) <= (k if k <= ALL_COMPARED else NEAREST)
+    return np.array(
+        [
+            (one, other)
+            for one, other in combinations(range(k), 2)
+            if (is_near[one, other] or is_near[other, one])
+            and not (apart[one] + apart[other] < apart[one, other] - 1e-9).any()
+        ]
+    )
+
+
+def _pictures(amounts: Amounts, labels: Ints, k: int, pairs: Ints, cases: Floats) -> list[Floats]:
+    along = _lines(amounts.cases, amounts.weights, labels, k, pairs).places(cases)
+    return [
+        np.array(
+            [
+                np.histogram(places, BINS, weights=amounts.weights * is_counted)[0]
+                for is_counted in (labels == first, labels == second, True)
+            ]
+        )
+        for (first, second), places in zip(pairs, along, strict=True)
+    ]
+
+
+def borders_in_amounts(
+    amounts: Amounts, labels: Ints, k: int, random: np.random.Generator, *, has_groups: bool
+) -> list[Border]:
+    """The clusters were fitted to all the cases, and so lie in any dip that chance made. A valley
+    between them therefore counts only if the search has shown that there are groups."""
+    pairs, weights = _neighbors(amounts, labels, k), amounts.weights
+    lines = partial(_lines, k=k, pairs=pairs)
+    repeats = [
+        [*folds(amounts, random, lambda cases, at: lines(cases, weights[at], labels[at]))]
+        for _ in range(MOST_REPEATS if has_groups else 1)
+    ]
+    reference = amounts.reference if has_groups else None
+    sums = np.array([sum(tally(fold, reference) for fold in own) for own in repeats])
+    pictures, sizes = (
+        _pictures(amounts, labels, k, pairs, amounts.smoothed(random)),
+        np.bincount(labels, minlength=k),
+    )
+    found = []
+    for at, (first, second) in enumerate(pairs.tolist()):
+        z, density = valley_of(sums[:, at])
+        kind: Kind = "unclear"
+        if min(sizes[first], sizes[second]) >= FEWEST:
+            kind = "valley" if has_groups and z >= USUAL_BAR else "slices" if z < NO_DIP else kind
+        found.append(Border(first, second, kind, z, density, pictures[at]))
+    return found
+
+
+def borders_in_answers(
+    answers: Floats,
+    coded: Amounts,
+    labels: Ints,
+    k: int,
+    random: np.random.Generator,
+    *,
+    has_groups: bool,
+) -> list[Border]:
+    """Two clusters are apart if their cases alone hold two classes, which are those clusters.
+
+    `coded` has a column for each answer, along which the cases are drawn.
+    """
+    pairs, found = _neighbors(coded, labels, k), []
+    pictures = _pictures(coded, labels, k, pairs, coded.smoothed(random))
+    for (first, second), picture in zip(pairs.tolist(), pictures, strict=True):
+        own = np.isin(labels, (first, second))
+        kind: Kind = "unclear"
+        if has_groups and min((labels == first).sum(), (labels == second).sum()) >= FEWEST:
+            test = compare_with_traits(answers[own], coded.weights[own], random, 2)
+            if test.classes is None or test.over_one < -test.needed:
+                kind = "slices"
+            elif test.over_one > 0:
+                classes = test.classes.rule.place(answers[own])
+                if Agreement.between((labels[own] == first) * 1, classes).share >= SAME_SPLIT:
+                    kind = "valley"
+        found.append(Border(first, second, kind, math.nan, math.nan, picture))
+    return found

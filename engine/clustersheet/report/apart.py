@@ -1,0 +1,49 @@
+"""The words for which clusters are really apart, shared by the Summary and the text."""
+
+from collections.abc import Sequence
+
+from clustersheet.analysis import Results
+from clustersheet.checks.valleys.borders import Border, Kind
+from clustersheet.document.text import Piece, Text, counted, join, mention, say, series
+
+MOST_NAMED = 4  # pairs or variables, in a sentence
+
+
+def borders(results: Results, kind: Kind) -> list[Border]:
+    return [each for each in results.search.borders if each.kind == kind] if results.search else []
+
+
+def n_apart(results: Results) -> int:
+    """How many clusters are left once the slices of each cloud are put together."""
+    cloud = list(range(results.k))
+    for each in borders(results, "slices"):
+        cloud = [cloud[each.first] if own == cloud[each.second] else own for own in cloud]
+    return len({*cloud})
+
+
+def pairs_in_words(found: Sequence[Border]) -> Text:
+    """As in "clusters 1 and 2, and 2 and 3"."""
+    if len(found) > MOST_NAMED:
+        return say("{pairs} of clusters", pairs=counted(len(found), "pair"))
+    *others, last = (f"{each.first + 1} and {each.second + 1}" for each in found)
+    return say("clusters {all}", all=join([", ".join(others), last], ", and "))
+
+
+def variables_in_words(results: Results, columns: Sequence[int]) -> Text:
+    labels: list[Piece] = [mention(each.label) for each in results.variables_in(columns)]
+    if len(labels) > MOST_NAMED + 1:
+        labels[MOST_NAMED:] = [counted(len(labels) - MOST_NAMED, "other variable")]
+    return series(labels)
+
+
+def rival_traits(results: Results) -> str:
+    """What fits the answers as well as classes do."""
+    test = results.search and results.search.in_answers
+    return "several continuous traits" if test and test.beats_one else "one trait"
+
+
+def one_population(results: Results) -> str:
+    """What else makes a model prefer several clusters."""
+    lacks_correlations = results.options.lpa_model in ("EEI", "VVI") and len(results.features) > 1
+    correlated = " or has correlated variables" if lacks_correlations else ""
+    return f"one population that is not normal{correlated}"

@@ -1,0 +1,1 @@
+"""The topics on whether there are groups, and whether the clusters are those groups."""
