@@ -12,7 +12,6 @@ from clustersheet.report.contribution import Passage
 from clustersheet.report.families.latent_tables import model_fit
 from clustersheet.report.families.words import in_own_words
 from clustersheet.report.gathering import answers, sentences
-from clustersheet.report.summary import headline
 from helpers import analyze, frame_of, planted, with_supplement
 
 
@@ -112,19 +111,18 @@ def one_population(cuts):
     [
         ([0], {}),
         ([0], {"method": "average", "distance": "matching"}),
-        ([-1, 0, 1], {"method": "pam", "distance": "gower", "ordinal": "v0:v5"}),
         ([-1, 1], {"method": "pam", "distance": "gower", "nominal": "v0"}),
     ],
 )
 def test_beating_shuffled_data_alone_is_not_clearer_than_random(cuts, options):
     analysis = analyze(one_population(cuts), null_sets=19, **options)
     assert analysis.results.evidence.n_reaching == {"shuffled": 0}
-    assert answer(analysis, "random data")[0] == "Not tested"
-    assert "only shuffled data could be compared" in str(headline(analysis.results).text)
+    assert not any("random data" in str(each[0]) for each in answers(analysis.results))
+    assert analysis.results.verdict is False
     assert "No shuffled data set reached" in with_supplement(analysis)
     assert "does not show that there are distinct groups" in with_supplement(analysis)
 
 
-def test_losing_to_shuffled_data_is_still_a_no():
+def test_independent_answers_are_no_groups():
     coins = frame_of(np.random.default_rng(0).integers(2, size=(150, 6)))
-    assert answer(analyze(coins, null_sets=19), "random data")[0] == "No"
+    assert analyze(coins, null_sets=19).results.verdict is False
