@@ -18,6 +18,7 @@ from families import CATEGORICAL, CONFIRMATION, ONLY_CORRELATED, TUNING
 from clustersheet.analysis.checked_cases import MOST_CHECKED_WHOLE, SUBSAMPLE
 from clustersheet.checks.choose_k import compare, ks_to_compare
 from clustersheet.checks.power import finds_groups
+from clustersheet.checks.valleys.traits import compare_with_traits
 from clustersheet.methods import method_for
 from clustersheet.options import Options
 from clustersheet.prepare.dataset import has_enough
@@ -35,6 +36,7 @@ GROUPS = {
     "2 × 150, Δ = 4, in 2 of 10 variables": (families.in_two_variables, 300, 10),
     "3 × 30, Δ = 4, in 2 of 4 variables": (families.three_groups_in_two_variables, 90, 4),
     "2 × 60, Δ = 6, in 1 of 10 variables": (families.along_one_variable, 120, 10),
+    "200 + 30, far apart, one six times as wide": (families.wide_and_narrow, 230, 3),
     "The motivation example": (families.motivation_example, 250, 3),
     "The same in whole points": (families.rated_groups, 250, 3),
 }
@@ -62,17 +64,13 @@ class Study:
 def trial(cases, options, random, weights=None):
     """The verdict. A model is held at two clusters or more, as when their number is set."""
     points = collapse(standardized(cases, options.standardize, weights), weights)[0]
-    method = method_for(options, (options.family.models_categories,) * cases.shape[1])
-    ks = [k for k in ks_to_compare(options, points) if k > 1]
-
-    def silhouette():
-        fit = method.fit(points, ks, random)
-        if not fit.solutions:
-            return -1
-        comparison = compare(points, fit, method.metric)
-        return comparison.candidates[fit.preferred_k or comparison.best_k].silhouette
-
-    return finds_groups(points, method, ks, silhouette, random)
+    method = method_for(options)
+    if method.family.models_categories:  # whose verdict does not depend on the classes reported
+        return compare_with_traits(cases, np.ones(len(cases)), random).passes
+    fit = method.fit(points, [k for k in ks_to_compare(options, points) if k > 1], random)
+    if not fit.solutions:
+        return False
+    return finds_groups(points, method, fit, compare(points, fit, method.metric), random)
 
 
 def designs(name, sizes, widths=(2, 3, 4, 8, 12)):

@@ -274,6 +274,11 @@ def along_one_variable(random, n, p, r):
     return cases
 
 
+def wide_and_narrow(random, n, p, r):
+    is_wide = np.arange(n)[:, None] < 30
+    return np.where(is_wide, 3, 0.5) * random.normal(size=(n, p)) + 8 * is_wide
+
+
 def in_two_variables(random, n, p, r):
     cases = random.normal(size=(n, p))
     cases[: n // 2, :2] += 4 / 2**0.5

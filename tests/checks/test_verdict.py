@@ -170,3 +170,46 @@ def test_the_penguins_summary_points_to_the_split_that_is_left(seed):
     assert evidence(found)["splits"] == [{"cluster": 1, "variables": ["bill_length_mm"]}]
     assert "cluster 1 seems to hold groups of its own" in lead(found)
     assert next_step(found.results, []).startswith("Run again with 3 clusters")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda noise, own: np.where(own, 0.5, 3) * noise + 8 * own,
+        lambda noise, own: np.exp(0.4 * noise + 2 * own),
+    ],
+)
+def test_groups_of_unequal_spread_are_found(shape):
+    for seed in range(3):
+        noise = np.random.default_rng(seed).normal(size=(240, 3))
+        found = judged(shape(noise, np.arange(240)[:, None] >= 70))
+        assert lead(found).startswith("Evidence of distinct groups")
+        assert evidence(found)["pairs"][0]["valley"]
+
+
+@pytest.mark.parametrize("gap", [0, 8])
+def test_classes_in_a_few_categories_are_found_beside_any_numbers(gap):
+    random, own = np.random.default_rng(0), np.arange(400)[:, None] % 2
+    answers = random.random((400, 6)) < np.where(own, 0.88, 0.12)
+    numbers = random.normal(size=(400, 7))
+    numbers[:200, 0] += gap
+    found = judged(np.hstack([answers, numbers]), method="pam", distance="gower", k=2)
+    assert lead(found).startswith("Evidence of distinct groups")
+    assert evidence(found)["pairs"][0]["valley"]
+
+
+def test_a_no_names_the_categories_that_were_left_aside():
+    found = judged(with_a_binary_variable(np.random.default_rng(0)))
+    assert all("aside the categories of v2" in each for each in (lead(found), found.text))
+
+
+def test_clusters_that_an_idle_category_multiplies_get_no_good_headline():
+    frame = planted(sizes=(100, 100), n_variables=2)[0].assign(v2=["a", "b"] * 100)
+    found = judged(frame, method="pam", distance="gower", nominal="v2", k=4)
+    assert headline(found.results).tone != "good"
+
+
+def test_a_class_that_holds_two_is_pointed_to():
+    found = judged(class_answers(n=900, clarity=0.9)[0], method="lca", k=2, k_range=(2, 2))
+    assert len(evidence(found)["splits"]) == 1
+    assert next_step(found.results, []).startswith("Run again with 3")

@@ -306,7 +306,11 @@ def test_claims_follow_from_the_numbers(analyses):
             )
         if scores := re.search(r"valley score was (\S+), and (\S+) was needed", text):
             score, needed = (float(each.replace("−", "-")) for each in scores.groups())
-            assert (score >= needed) == verdict or found["evidence"]["traits"]
+            assert (
+                (score >= needed) == verdict
+                or found["evidence"]["traits"]
+                or "However, the gaps" in text
+            )
         if boot := found["bootstrap"]:
             assert ("every cluster was stable" in text) == (min(boot["jaccard"]) >= 0.745)
         for a, side, b, d in re.findall(r"(\d+) was (\w+) than Cluster (\d+) .*?d = (.)", text):

@@ -22,7 +22,12 @@ def export_evidence(results: Results) -> Json | None:
         "n_reaching": results.evidence.n_reaching,
         "lead": finite(results.evidence.lead),
         "valley": valleys
-        and {"score": valleys.valley.z, "needed": valleys.bar, "gain": valleys.gain},
+        and {
+            "score": valleys.valley.z,
+            "needed": valleys.bar,
+            "gain": valleys.gain,
+            "gap": valleys.gap,
+        },
         "traits": traits
         and {
             "k": traits.k,

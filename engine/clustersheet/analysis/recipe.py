@@ -31,7 +31,8 @@ from clustersheet.checks.outcome_tests import OutcomeResult, check_outcome, with
 from clustersheet.checks.replication import replicate
 from clustersheet.checks.resampling import bootstrap, break_ties_otherwise
 from clustersheet.checks.short_form import find_short_form
-from clustersheet.checks.valleys.seeking import FEWEST_CASES, seek_groups
+from clustersheet.checks.valleys.seeking import FEWEST_CASES, Searched
+from clustersheet.checks.valleys.vouching import seek_groups
 from clustersheet.errors import DataError
 from clustersheet.methods import Method
 from clustersheet.options import EUCLIDEAN, Options
@@ -136,14 +137,9 @@ def _with_references(results: Results, method: Method, runner: Runner) -> Result
     if is_testable and options.null_sets >= FEWEST_SETS_TO_JUDGE:
         runner.announce("Searching for valleys")
         labels, evidence = results.solution.labels[part.members], results.evidence
-        search = seek_groups(
-            points,
-            method,
-            labels,
-            k,
-            runner.random("valleys"),
-            is_clearer=lambda: evidence.is_clearer,
-        )
+        random = runner.random("valleys")
+        data = Searched.of(points, method, labels, k, random)
+        search = seek_groups(data, random, lambda: evidence.is_clearer)
         results = replace(results, search=search)
     criteria = indices(results.points, method, results.fit, results.comparison)
     # A method with a criterion of its own can already answer one.

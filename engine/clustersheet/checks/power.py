@@ -1,16 +1,16 @@
 """How often the recipe finds groups that were planted, by simulation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from clustersheet.arrays import Floats, Ints
 from clustersheet.checks.baselines import Draw, is_seldom, reference_draws, score_set
-from clustersheet.checks.choose_k import TIE, compare
+from clustersheet.checks.choose_k import TIE, Comparison, compare
 from clustersheet.checks.evidence import DECIDING
 from clustersheet.checks.valleys.seeking import Searched
-from clustersheet.methods import Method, method_for
+from clustersheet.methods import Fit, Method, method_for
 from clustersheet.options import Options
 from clustersheet.prepare.points import Points, collapse
 from clustersheet.prepare.steps.standardize import standardized
@@ -68,36 +68,29 @@ def simulate(design: Study, per_group: int, random: np.random.Generator) -> Floa
     method = method_for(options)
     fit = method.fit(points, design.ks, random)
     comparison = compare(points, fit, method.metric)
-    width = comparison.candidates[comparison.best_k].silhouette
     placed = Agreement.between(truth, fit.solutions[design.groups].labels[point_of_case]).share
-    detected = finds_groups(points, method, design.ks, lambda: width, random)
+    detected = finds_groups(points, method, fit, comparison, random)
     return np.array([detected, comparison.best_k == design.groups, placed])
 
 
 def finds_groups(
-    points: Points,
-    method: Method,
-    ks: Sequence[int],
-    silhouette: Callable[[], float],
-    random: np.random.Generator,
+    points: Points, method: Method, fit: Fit, comparison: Comparison, random: np.random.Generator
 ) -> bool:
     """An analysis's verdict, for which reference data are clustered only while they matter."""
-    options = method.options
+    options, ks, k = method.options, [*fit.solutions], fit.preferred_k or comparison.best_k
 
     def is_clearer() -> bool:
-        if not method.has_baselines:
-            return False
         draws = reference_draws(points, options.standardize, numeric=True)
-        width = silhouette()
-        return all(is_beaten(draws[kind], width) for kind in DECIDING)
+        return method.has_baselines and all(is_beaten(draws[kind]) for kind in DECIDING)
 
-    def is_beaten(draw: Draw, width: float) -> bool:
+    def is_beaten(draw: Draw) -> bool:
         n_reaching = 0
         for _ in range(options.null_sets):
             widths = score_set(draw, method, ks, random, points.case_mass)[:, 0]
-            n_reaching += bool((widths >= width - TIE).any())
+            n_reaching += bool((widths >= comparison.candidates[k].silhouette - TIE).any())
             if not is_seldom(n_reaching, options.null_sets):
                 return False
         return True
 
-    return Searched.of(points, method, random).search(random, is_clearer=is_clearer).finds_groups
+    data = Searched.of(points, method, fit.solutions[k].labels, k, random)
+    return data.search(random, is_clearer).finds_groups

@@ -69,13 +69,12 @@ PLANNED = declared(PlanOptions)
 
 def parse_plan(given: Iterable[Given]) -> PlanOptions:
     values, _, problems = parse_values(given, PLANNED)
-    if n_shares := len(values.get("shares", ())):
-        groups = values.setdefault("groups", n_shares)
-        if n_shares != groups or not 2 <= n_shares <= MOST_GROUPS:
-            problems.append(
-                f"Relative sizes (--shares) needs one number for each of 2 to {MOST_GROUPS} "
-                f"groups. It has {n_shares}, and Expected groups (--groups) is {groups}."
-            )
+    n_shares = len(values.get("shares", ()))
+    if n_shares and values.setdefault("groups", min(max(n_shares, 2), MOST_GROUPS)) != n_shares:
+        problems.append(
+            "Relative sizes (--shares) needs one number for each of the expected groups, of "
+            f"which there can be 2 to {MOST_GROUPS}. It has {n_shares}."
+        )
     if problems:
         raise OptionError("\n".join(problems))
     return PlanOptions(**values)

@@ -58,7 +58,7 @@ def disagreements(results: Results) -> Iterator[str]:
     elif is_vouched and not is_apart:
         yield "Groups can be real and still overlap, which keeps their silhouette low."
     if results.verdict is False and (is_apart or results.evidence.is_clearer):
-        yield "A skewed, curved or long cloud can split cleanly although it holds no groups."
+        yield "Cases that differ only by degrees can split cleanly too."
     if results.verdict is False and (halves == "good" or (is_stable and halves != "poor")):
         yield (
             "Coming back is no sign of groups, since one cloud is also cut the same way each time."

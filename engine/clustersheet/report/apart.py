@@ -14,17 +14,19 @@ def borders(results: Results, kind: Kind) -> list[Border]:
 
 
 def n_apart(results: Results) -> int:
-    """How many clusters are left once the slices of each cloud are put together."""
-    cloud = list(range(results.k))
-    for each in borders(results, "slices"):
-        cloud = [cloud[each.first] if own == cloud[each.second] else own for own in cloud]
+    """How many clusters are left once slices are put together, though never across a valley."""
+    cloud, valleys = list(range(results.k)), borders(results, "valley")
+    for each in sorted(borders(results, "slices"), key=lambda border: border.z):
+        joined = [cloud[each.first] if own == cloud[each.second] else own for own in cloud]
+        if all(joined[valley.first] != joined[valley.second] for valley in valleys):
+            cloud = joined
     return len({*cloud})
 
 
 def pairs_in_words(found: Sequence[Border]) -> Text:
     """As in "clusters 1 and 2, and 2 and 3"."""
     if len(found) > MOST_NAMED:
-        return say("{pairs} of clusters", pairs=counted(len(found), "pair"))
+        return say("the clusters of {pairs}", pairs=counted(len(found), "pair"))
     *others, last = (f"{each.first + 1} and {each.second + 1}" for each in found)
     return say("clusters {all}", all=join([", ".join(others), last], ", and "))
 
@@ -47,3 +49,17 @@ def one_population(results: Results) -> str:
     lacks_correlations = results.options.lpa_model in ("EEI", "VVI") and len(results.features) > 1
     correlated = " or has correlated variables" if lacks_correlations else ""
     return f"one population that is not normal{correlated}"
+
+
+def no_valley(results: Results, verb: str) -> Text:
+    """That no valley parts the cases, with any variables in which none was sought."""
+    left_out = results.search.left_out if results.search else ()
+    aside = (
+        say(
+            " (leaving aside the categories of {which})",
+            which=variables_in_words(results, left_out),
+        )
+        if left_out
+        else ""
+    )
+    return say("No clear valley {verb} the cases{aside}", verb=verb, aside=aside)

@@ -88,7 +88,7 @@ def silhouette_table(results: Results) -> Table:
             beaten if results.evidence.can_judge else "Too few",
         ]
         rows.append(Row(cells))
-    note = "Each data set counts at its own best number of clusters. Beaten means by a 5% test."
+    note = "Each set counts at its own best number of clusters, in a test at the 5% level."
     columns = [
         *map(Column, ("Data", "Data sets", "As high as yours")),
         *(Column(each, "Best silhouette") for each in ("Median", "Highest")),

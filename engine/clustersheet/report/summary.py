@@ -16,7 +16,7 @@ from clustersheet.document.numbers import bounded, count, percent
 from clustersheet.document.text import Piece, Span, Text, counted, join, say, series
 from clustersheet.report import judgement
 from clustersheet.report.advice import disagreements, next_step
-from clustersheet.report.apart import one_population, rival_traits, variables_in_words
+from clustersheet.report.apart import no_valley, one_population, rival_traits, variables_in_words
 from clustersheet.report.contribution import Passage, Section
 from clustersheet.report.families.words import in_own_words, words_for
 from clustersheet.report.gathering import answers, blocks, cautions, doubts, sentences
@@ -144,7 +144,7 @@ def _no_groups(results: Results) -> Notice:
             population=one_population(results),
         )
         return _led_by("Overlapping classes, or one non-normal population.", detail, "caution")
-    finding = "No clear valley parts the cases."
+    finding: Piece = join([no_valley(results, "parts"), "."], "")
     if results.search and results.search.is_by_traits:
         finding = f"The clusters cannot be told from {rival_traits(results)}."
     detail = say(

@@ -1,8 +1,8 @@
 """What lies between each two neighboring clusters of the reported solution."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 from typing import Literal
 
@@ -11,9 +11,12 @@ import numpy as np
 from clustersheet.arrays import Floats, Ints
 from clustersheet.checks.valleys.blobs import Sphering, fit_blobs
 from clustersheet.checks.valleys.held_out import (
+    CLOSE,
     MOST_REPEATS,
     USUAL_BAR,
+    Fold,
     Located,
+    Valley,
     folds,
     tally,
     valley_of,
@@ -25,6 +28,7 @@ from clustersheet.stats.agreement import Agreement
 
 ALL_COMPARED, NEAREST = 6, 2  # with more clusters, each is compared with so many of its nearest
 NO_DIP = -0.5  # a z below which the middle is plainly no thinner
+NEARLY_EMPTY = 0.35  # a valley's density, as a share of the thinner side's
 FEWEST, SAME_SPLIT = 5, 0.8  # cases in a cluster, and the share that classes must place alike
 BINS = np.linspace(-1, 2, 25)  # of the picture, in which the two centers are at 0 and 1
 
@@ -79,30 +83,41 @@ def _pictures(amounts: Amounts, labels: Ints, k: int, pairs: Ints, cases: Floats
 
 
 def borders_in_amounts(
-    amounts: Amounts, labels: Ints, k: int, random: np.random.Generator, *, has_groups: bool
+    amounts: Amounts, labels: Ints, k: int, random: np.random.Generator
 ) -> list[Border]:
-    """The clusters were fitted to all the cases, and so lie in any dip that chance made. A valley
-    between them therefore counts only if the search has shown that there are groups."""
     pairs, weights = _neighbors(amounts, labels, k), amounts.weights
-    lines = partial(_lines, k=k, pairs=pairs)
-    repeats = [
-        [*folds(amounts, random, lambda cases, at: lines(cases, weights[at], labels[at]))]
-        for _ in range(MOST_REPEATS if has_groups else 1)
-    ]
-    reference = amounts.reference if has_groups else None
-    sums = np.array([sum(tally(fold, reference) for fold in own) for own in repeats])
-    pictures, sizes = (
-        _pictures(amounts, labels, k, pairs, amounts.smoothed(random)),
-        np.bincount(labels, minlength=k),
-    )
-    found = []
-    for at, (first, second) in enumerate(pairs.tolist()):
-        z, density = valley_of(sums[:, at])
+
+    def located_on(cases: Floats, at: Ints) -> Located:
+        return _lines(cases, weights[at], labels[at], k, pairs)
+
+    def valleys(repeats: list[list[Fold]], reference: Floats | None) -> list[Valley]:
+        sums = np.array([sum(tally(fold, reference) for fold in own) for own in repeats])
+        return [*map(valley_of, sums.swapaxes(0, 1))]
+
+    repeats = [[*folds(amounts, random, located_on)]]
+    if max(found := valleys(repeats, None)).z > USUAL_BAR - CLOSE:
+        repeats += [[*folds(amounts, random, located_on)] for _ in range(MOST_REPEATS - 1)]
+        found = valleys(repeats, amounts.reference)
+    pictures = _pictures(amounts, labels, k, pairs, amounts.smoothed(random))
+    sizes, borders = np.bincount(labels, minlength=k), []
+    for (first, second), (z, density), picture in zip(pairs.tolist(), found, pictures, strict=True):
         kind: Kind = "unclear"
         if min(sizes[first], sizes[second]) >= FEWEST:
-            kind = "valley" if has_groups and z >= USUAL_BAR else "slices" if z < NO_DIP else kind
-        found.append(Border(first, second, kind, z, density, pictures[at]))
-    return found
+            kind = "valley" if z >= USUAL_BAR else "slices" if z < NO_DIP else kind
+        borders.append(Border(first, second, kind, z, density, picture))
+    return borders
+
+
+def gap_score(borders: Sequence[Border], k: int) -> float:
+    """The pooled z of the nearly empty valleys that have no way round; 0 if there are none."""
+    part, zs = list(range(k)), []
+    for each in sorted(borders, key=lambda border: border.z):
+        if part[each.first] != part[each.second]:
+            part = [part[each.first] if own == part[each.second] else own for own in part]
+            zs += [each.z] if each.kind == "valley" and each.density <= NEARLY_EMPTY else []
+    return round(
+        max((np.cumsum(zs[::-1]) / np.sqrt(np.arange(len(zs)) + 1)).tolist(), default=0), 2
+    )
 
 
 def borders_in_answers(

@@ -51,7 +51,7 @@ def gain_over_continuum(amounts: Amounts, random: np.random.Generator) -> float:
         gain = min(gain, fit - _fit_curve(sphered, weights, path, sphering.units) + extra)
         if gain <= 0:
             break
-    return gain
+    return float(gain)
 
 
 def _by_chance(blobs: Blobs) -> float:

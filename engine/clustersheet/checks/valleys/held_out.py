@@ -22,8 +22,9 @@ from clustersheet.checks.valleys.lines import (
 from clustersheet.checks.valleys.smoothing import Amounts
 
 FOLDS, MOST_TO_LOCATE, TURNS = 8, 600, 5
-# The z that a valley needs: if all else points to groups, usually, and if a continuum fits as well.
+# The z that a valley needs: at the least, usually, and if a continuum fits as well.
 LOW_BAR, USUAL_BAR, HIGH_BAR = -1.5, 0.65, 3.0
+SMALL_SAMPLES = 100, 300  # the bar can be lowest up to the first, and not lowered from the second
 MOST_REPEATS, CLOSE = 3, 1.5  # with other folds, while z is this close to its bar
 DEPTH = 0.9  # a middle this dense is no valley, so that a ripple never becomes significant
 PER_PARAMETER = 1.5  # of log-likelihood, by which finer blobs must win to rule out coarser ones
@@ -60,6 +61,11 @@ class Fold(NamedTuple):
 class Valley(NamedTuple):
     z: float  # standard errors by which the middle is scarcer than the thinner side, as printed
     density: float  # of the middle, as a share of that side's; NaN if that is empty
+
+
+def eased_bar(n: int) -> float:
+    """The z that will do when all else points to groups. Few cases seldom show a valley."""
+    return round(float(np.interp(n, SMALL_SAMPLES, (LOW_BAR, USUAL_BAR))), 2)
 
 
 def locate(cases: Floats, weights: Floats) -> Located | None:

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from clustersheet.analysis import Results
+from clustersheet.arrays import Floats
 from clustersheet.checks.valleys.borders import BINS, Border, Kind
 from clustersheet.checks.valleys.held_out import USUAL_BAR
 from clustersheet.checks.valleys.seeking import Split
@@ -99,8 +102,8 @@ def _doubts(results: Results) -> Iterator[Doubt]:
     briefs = [str(_of_split(results, each)) for each in results.search.splits[:1]]
     if slices := borders(results, "slices"):
         briefs.append(f"{pairs_in_words(slices)} are slices of one cloud")
-    elif not borders(results, "valley"):
-        briefs.append(f"{_parting(results)} between these very clusters could not be confirmed")
+    if unclear := borders(results, "unclear"):
+        briefs.append(f"it is unclear whether {pairs_in_words(unclear)} are really apart")
     yield from (Doubt("not-apart", brief, _sentences(results)) for brief in briefs)
 
 
@@ -127,20 +130,22 @@ def _table(results: Results, pairs: Sequence[Border]) -> Table:
     return Table("Neighboring clusters", [*columns, *more], rows, rule)
 
 
-def _chart(results: Results, border: Border) -> Chart:
+def _chart(results: Results, border: Border, *, has_legend: bool) -> Chart:
     places = ((BINS[1:] + BINS[:-1]) / 2).tolist()
-    first, second, everyone = border.counts.tolist()
-    series = [Series("All cases", everyone, places, "gray", "dashed")]
+    first, second, everyone = border.counts
+    series = [Series("All cases", _hill(everyone), places, "gray", "dashed", in_legend=False)]
     for label, counts in (border.first, first), (border.second, second):
-        series.append(
-            Series(cluster_title(results.clusters[label]), counts, places, label + 1, "solid")
-        )
+        name = cluster_title(results.clusters[label])
+        series.append(Series(name, _hill(counts), places, label + 1, "solid", in_legend=has_legend))
     title = f"From {border.first + 1} to {border.second + 1}: {_FINDINGS[border.kind].lower()}"
-    return Chart(
-        series,
-        Axis(title, float(BINS[0]), float(BINS[-1]), 1),
-        round_axis("Cases", 0, max(*everyone, 7)),
-    )
+    across = Axis(title, float(BINS[0]), float(BINS[-1]), 1)
+    return Chart(series, across, round_axis("Cases", 0, max(*everyone, 7)))
+
+
+def _hill(counts: Floats) -> list[float | None]:
+    """The counts, without the zeros that lie away from any case."""
+    is_near = np.convolve(counts, [1, 1, 1], "same") > 0
+    return [each if near else None for each, near in zip(counts.tolist(), is_near, strict=True)]
 
 
 def _figure(results: Results, pairs: Sequence[Border]) -> Figure:
@@ -151,7 +156,7 @@ def _figure(results: Results, pairs: Sequence[Border]) -> Figure:
     )
     if len(pairs) > MOST_DRAWN:
         note += f" The first {MOST_DRAWN} pairs are drawn."
-    charts = [_chart(results, each) for each in pairs[:MOST_DRAWN]]
+    charts = [_chart(results, each, has_legend=len(pairs) == 1) for each in pairs[:MOST_DRAWN]]
     key = color_key(results) if len(charts) > 1 else None
     return Figure("The cases between neighboring clusters", charts, note, key)
 

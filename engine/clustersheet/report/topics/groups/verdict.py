@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterator
 
 from clustersheet.analysis import Results
-from clustersheet.checks.valleys.held_out import FOLDS, HIGH_BAR, LOW_BAR, USUAL_BAR
-from clustersheet.checks.valleys.seeking import Search, ValleyTest
+from clustersheet.checks.valleys.held_out import FOLDS, HIGH_BAR, USUAL_BAR
+from clustersheet.checks.valleys.seeking import GAP_BAR, Search, ValleyTest
 from clustersheet.checks.valleys.traits import TraitTest
 from clustersheet.document.blocks import Block, Column, Heading, Paragraph, Row, Table
 from clustersheet.document.numbers import statistic
 from clustersheet.document.text import Piece, Text, join, say, series, spelled
 from clustersheet.report import judgement
-from clustersheet.report.apart import one_population, rival_traits, variables_in_words
+from clustersheet.report.apart import no_valley, one_population, rival_traits, variables_in_words
 from clustersheet.report.contribution import (
     Abridged,
     Contribution,
@@ -31,19 +31,19 @@ def _method_details(results: Results) -> Text:
         "between groups on {others} of {folds} parts of the cases, and the cases of the remaining "
         "part were counted there and on either side. The valley score is their shortfall in "
         "standard errors, over all parts. By simulation, the score needed was set at {usual} if "
-        "separate groups were more likely than one curved continuum (or at {low} if the silhouette "
-        "also beat those of normal and unimodal reference data), and at {high} otherwise.",
+        "separate groups were more likely than one curved continuum, and at {high} otherwise. A "
+        "silhouette that beat those of normal and unimodal reference data lowered the first in "
+        "small samples, and let nearly empty gaps between the reported clusters count instead.",
         others=spelled(FOLDS - 1),
         folds=spelled(FOLDS),
         usual=statistic(USUAL_BAR),
-        low=statistic(LOW_BAR),
         high=statistic(HIGH_BAR),
     )
     traits = say(
         "For the comparison with traits, we fitted latent class models and item response models "
         "to the answers{quarters}. One trait could have any distribution with one peak, and "
         "several were normal.",
-        quarters=", with numbers cut into quarters" if search.in_amounts else "",
+        quarters=", with any numbers among them cut into quarters" if search.in_amounts else "",
     )
     left_out = search.left_out and say(
         "The search left out the categories of {which}.",
@@ -68,6 +68,16 @@ def _method_sentences(results: Results) -> Text:
     return join([_method_brief(results), _method_details(results)])
 
 
+def _sign(search: Search) -> str:
+    if search.is_by_traits or not (test := search.in_amounts):
+        return "Latent classes fit better than continuous traits"
+    if test.gap is not None:
+        return "Nearly empty space lay between clusters"
+    if test.is_eased:
+        return "Separate groups fit better than one continuum"
+    return "Held-out cases were scarce between groups"
+
+
 def _finding(results: Results) -> Text:
     if (search := results.search) is None:
         if not results.baselines:
@@ -80,12 +90,7 @@ def _finding(results: Results) -> Text:
             variables=variables_in_words(results, search.missed_in),
         )
     if search.finds_groups:
-        sign = "Latent classes fit better than continuous traits"
-        if not search.is_by_traits:
-            sign = "Separate groups fit better than one continuum"
-            if search.in_amounts and not search.in_amounts.rests_on_silhouette:
-                sign = "Held-out cases were scarce between groups"
-        return say("{sign}, which is evidence of distinct groups.", sign=sign)
+        return say("{sign}, which is evidence of distinct groups.", sign=_sign(search))
     if search.is_by_traits:
         return say(
             "The clusters cannot be told from {traits}, so there was no evidence of distinct "
@@ -99,26 +104,38 @@ def _finding(results: Results) -> Text:
             population=one_population(results),
         )
     return say(
-        "No clear valley parted the cases, so there was no evidence of distinct groups, and the "
-        "clusters should be read as descriptive. Groups that overlap are not ruled out."
+        "{none}, so there was no evidence of distinct groups, and the clusters should be read as "
+        "descriptive. Groups that overlap are not ruled out.",
+        none=no_valley(results, "parted"),
     )
 
 
 def _of_valleys(test: ValleyTest) -> Text:
-    return say(
-        "The valley score was {z}, and {bar} was needed, since separate groups were {likelier} "
-        "than one continuum (by {gain} in penalized log-likelihood){eased}.",
+    search = say(
+        "The valley score was {z}, and {bar} was needed, since the gain of separate groups over "
+        "one continuum was {gain} in penalized log-likelihood{eased}.",
         z=statistic(test.valley.z),
         bar=statistic(test.bar),
-        likelier="more likely" if test.gain > 0 else "no more likely",
         gain=statistic(test.gain),
-        eased=" and the silhouette beat the reference data" if test.rests_on_silhouette else "",
+        eased=" and the silhouette beat the reference data" if test.is_eased else "",
+    )
+    if test.gap is None:
+        return search
+    return say(
+        "{search} However, the gaps between the reported clusters scored {gap}, where {bar} is "
+        "enough for clusters whose silhouette beats the reference data.",
+        search=search,
+        gap=statistic(test.gap),
+        bar=statistic(GAP_BAR),
     )
 
 
 def _of_traits(test: TraitTest) -> Text:
     if test.k == 1:
-        return say("In the comparison with traits, the BIC favored a single class.")
+        return say(
+            "In the comparison with traits, no model with two classes was both identified and "
+            "better than one class by the BIC."
+        )
     several = say(", and by {gain} from that of several", gain=statistic(test.over_several))
     return say(
         "With {k} latent classes, the penalized log-likelihood differed by {one} from that of one "
@@ -142,8 +159,15 @@ def _table(search: Search) -> Table:
     if valleys := search.in_amounts:
         checks += [
             ("Gain of groups over a continuum", valleys.gain, "Above 0", valleys.gain > 0),
-            ("Valley score", valleys.valley.z, statistic(valleys.bar), valleys.passes),
+            (
+                "Valley score",
+                valleys.valley.z,
+                statistic(valleys.bar),
+                valleys.valley.z >= valleys.bar,
+            ),
         ]
+        if valleys.gap is not None:
+            checks.append(("Or gaps between the clusters", valleys.gap, statistic(GAP_BAR), True))
     if traits := search.in_answers:
         checks += [
             (f"Gain of classes over {rival}", gain, statistic(traits.needed), gain >= traits.needed)
@@ -157,7 +181,7 @@ def _table(search: Search) -> Table:
     columns = [*map(Column, ("Check", "Found", "Needed")), Column("Met", holds="words")]
     score = (
         " The valley score says how scarce held-out cases are between groups, in standard errors. "
-        "It decides, and the gain sets what it needs."
+        "The gain sets what it needs."
     )
     note = "Gains are in penalized log-likelihood." + (score if valleys else "")
     return Table("The test for distinct groups", columns, rows, note)
