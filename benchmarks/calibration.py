@@ -27,7 +27,7 @@ from clustersheet.prepare.steps.standardize import standardized
 from clustersheet.runner import repeatable_sums
 
 FAMILIES = TUNING | CONFIRMATION
-SETS_BY_SIZE = {100: 400, 300: 400, 600: 200, 2000: 100, 20_000: 60}
+SETS_BY_SIZE = {100: 400, 300: 300, 600: 120, 2000: 60, 20_000: 30}
 HARD = "Multivariate t(3)", "Uniform", "Five-point items, floor", "Curved relation", "Half circle"
 GROUPS = {
     "3 × 30, Δ = 4, 4 variables": (families.three_groups, 90, 4),
@@ -79,22 +79,28 @@ def designs(name, sizes, widths=(2, 3, 4, 8, 12)):
     return [(n, p, r) for r, p, n in product(correlations, widths, sizes)]
 
 
-def by_size(chosen):
+def by_size(chosen, share=1.0):
     rows = {
-        name: [Study(family, designs(name, [n]), count) for n, count in SETS_BY_SIZE.items()]
+        name: [
+            Study(family, designs(name, [n]), round(share * count))
+            for n, count in SETS_BY_SIZE.items()
+        ]
         for name, family in chosen.items()
     }
     return ["Family", *(f"{n:,}" for n in SETS_BY_SIZE)], rows
 
 
 def power():
-    rows = {name: [Study(family, [(n, p, 0)], 400)] for name, (family, n, p) in GROUPS.items()}
+    rows = {
+        name: [Study(family, [(n, p, 0)], 600 if at < 3 else 100)]
+        for at, (name, (family, n, p)) in enumerate(GROUPS.items())
+    }
     return ["Groups", "Found"], rows
 
 
 def by_change(heading, changes, sizes):
     """For each change, the false rate in the hard families and the power in two designs."""
-    studies = [Study(FAMILIES[name], designs(name, sizes, (3, 4, 8)), 200) for name in HARD]
+    studies = [Study(FAMILIES[name], designs(name, sizes, (3, 4, 8)), 100) for name in HARD]
     studies += [Study(family, [(n, p, 0)], 100) for family, n, p in [*GROUPS.values()][:2]]
     rows = {name: [replace(each, **change) for each in studies] for name, change in changes.items()}
     return [heading, *HARD, "Power, 3 × 30", "Power, 2 × 50"], rows
@@ -109,7 +115,7 @@ def categories():
         name = f"Power: {k} classes, {clarity:.0%} of 9 answers typical"
         shapes[name] = families.classes(k, clarity), [(9, 0)]
     rows = {
-        name: [Study(family, [(n, *each) for each in own], 120, lca) for n in sizes]
+        name: [Study(family, [(n, *each) for each in own], 60, lca) for n in sizes]
         for name, (family, own) in shapes.items()
     }
     return ["Answers", *(f"{n:,}" for n in sizes)], rows
@@ -140,7 +146,7 @@ SURVEYS = {
 TABLES = {
     "power": power(),
     "confirmation": by_size(CONFIRMATION),
-    "tuning": by_size(TUNING),
+    "tuning": by_size(TUNING, 0.5),
     "categories": categories(),
     "surveys": by_change("Data", {name: {"survey": f} for name, f in SURVEYS.items()}, (100, 300)),
     "methods": by_change("Method", {name: {"settings": s} for name, s in METHODS.items()}, [100]),

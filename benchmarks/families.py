@@ -186,7 +186,7 @@ def heaped(random, n, p, r):
     return np.where(random.random((n, p)) < 0.5, values.round(-1), values.round())
 
 
-# These were first run once the rule was fixed.
+# These were first run once the rule was nearly fixed.
 CONFIRMATION = {
     "Banana": in_a_plane(banana, 0.25),
     "Wave": in_a_plane(wave, 0.3),

@@ -48,8 +48,18 @@ class Border:
 def _lines(cases: Floats, weights: Floats, labels: Ints, k: int, pairs: Ints) -> Located:
     sphering = Sphering.of(cases, weights)
     blobs = fit_blobs(sphering.apply(cases), weights, labels, k, 0)
-    rows = [best_windows(blobs, *pair)[0] for pair in pairs]
-    return Located(sphering, blobs, np.column_stack([pairs, rows]).astype(np.int64))
+    located = Located(sphering, blobs, np.column_stack([pairs, np.zeros(len(pairs), np.int64)]))
+    for line, places in zip(located.lines, located.places(cases), strict=True):
+        # Each cluster has its own spread here, since a valley lies nearer to the narrower one.
+        one, other = (_spread(places[labels == line[end]] - end) for end in (0, 1))
+        line[2] = best_windows((blobs.sizes[line[0]], blobs.sizes[line[1]]), (one, other))[0]
+    return located
+
+
+def _spread(offsets: Floats) -> float:
+    """The root mean square of the offsets on a line, drawn a little toward a usual one."""
+    known = offsets[np.isfinite(offsets)]
+    return math.sqrt((known @ known + 0.25**2) / (len(known) + 1))
 
 
 def _neighbors(amounts: Amounts, labels: Ints, k: int) -> Ints:

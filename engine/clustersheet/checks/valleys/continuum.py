@@ -29,7 +29,7 @@ RIDGE = 0.05  # little, since it would count against the thinner scatter around 
 PER_BEND = 4.0  # of log-likelihood that a further free point must pay, beside 1 for each variable
 PER_STEP = 0.5  # and likewise for each step in its density
 # What chance adds to the gain of two blobs, of three, of each further one, and of each variable.
-FOR_TWO, FOR_THREE, FOR_EACH_MORE, PER_VARIABLE = 1.7, 1.0, 5.0, 0.35
+FOR_TWO, FOR_THREE, FOR_EACH_MORE, PER_VARIABLE = 1.9, 0.3, 5.0, 0.35
 NODES = 16  # the points of the curve at which cases can stand
 OVERHANG = 0.5  # how far the curve starts out beyond the last blobs, as a share of the last step
 

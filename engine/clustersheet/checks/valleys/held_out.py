@@ -27,6 +27,7 @@ LOW_BAR, USUAL_BAR, HIGH_BAR = -1.5, 0.65, 3.0
 SMALL_SAMPLES = 100, 300  # the bar can be lowest up to the first, and not lowered from the second
 MOST_REPEATS, CLOSE = 3, 1.5  # with other folds, while z is this close to its bar
 DEPTH = 0.9  # a middle this dense is no valley, so that a ripple never becomes significant
+EMPTY = 0.15  # and one this thin is bridged by no curve
 PER_PARAMETER = 1.5  # of log-likelihood, by which finer blobs must win to rule out coarser ones
 PER_LINE, PER_BLOB = 1.0, 0.25  # of z, for what chance adds on the cases that located a valley
 
@@ -69,23 +70,31 @@ def eased_bar(n: int) -> float:
 
 
 def locate(cases: Floats, weights: Floats) -> Located | None:
-    """The valleys that look deepest, among blobs that are fine enough to follow any curve."""
+    """The valleys that look deepest, among blobs that are fine enough to follow any curve.
+
+    No curve leads across empty space. Coarser blobs will do there, as for a wide group beside a
+    narrow one, which finer blobs would cut up.
+    """
     sphering = Sphering.of(cases, weights)
     sphered = sphering.apply(cases)
     found = rough_blobs(cases, sphered, weights, TURNS)
     fits = [(len(each.sizes), each.penalized(PER_PARAMETER)) for each in found]
     best, chosen = -np.inf, None
     for blobs, (k, fit) in zip(found, fits, strict=True):
-        if any(finer > k and other > fit for finer, other in fits):
-            continue
         lines, zs = spanning_lines(blobs, sphered @ blobs.pulls.T, weights)
         pooled = np.cumsum(zs[::-1] - PER_LINE) / np.sqrt(np.arange(len(zs)) + 1) - PER_BLOB * k
-        if len(zs) and pooled.max() > best:
-            best, chosen = (
-                pooled.max(),
-                Located(sphering, blobs, lines[::-1][: pooled.argmax() + 1]),
-            )
+        if not len(zs) or pooled.max() <= best:
+            continue
+        located = Located(sphering, blobs, lines[::-1][: pooled.argmax() + 1])
+        is_coarse = any(finer > k and other > fit for finer, other in fits)
+        if not is_coarse or _are_empty(Fold(located, cases, weights)):
+            best, chosen = pooled.max(), located
     return chosen
+
+
+def _are_empty(fold: Fold) -> bool:
+    _, _, middle, sides = tally(fold, None).transpose(1, 0, 2)
+    return bool((middle + 1 <= EMPTY * sides).all())
 
 
 def folds(

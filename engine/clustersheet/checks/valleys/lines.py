@@ -72,13 +72,12 @@ def weight_below(places: Floats, weights: Floats) -> Floats:
 
 
 @kernel
-def best_windows(blobs: Blobs, first: int, second: int) -> tuple[int, float]:
-    """The windows that would best show a valley between two normal blobs, and the z to expect."""
-    scale, below = math.sqrt(squared_apart(blobs.products, first, second) / 2), np.empty(BINS + 1)
-    for edge in range(BINS + 1):
-        place = (edge - FIRST) / (SECOND - FIRST)
-        below[edge] = blobs.sizes[first] * math.erf(place * scale) / 2
-        below[edge] += blobs.sizes[second] * math.erf((place - 1) * scale) / 2
+def best_windows(sizes: tuple[float, float], sds: tuple[float, float]) -> tuple[int, float]:
+    """The windows that would best show a valley between two normal groups, and the z to expect."""
+    below = np.zeros(BINS + 1)
+    for edge, center in np.ndindex(BINS + 1, 2):
+        z = ((edge - FIRST) / (SECOND - FIRST) - center) / sds[center]
+        below[edge] += sizes[center] * math.erf(z / math.sqrt(2)) / 2
     chosen, best = 0, -np.inf
     for row in range(len(WINDOWS)):
         z = z_in_windows(below, row)
@@ -115,7 +114,8 @@ def spanning_lines(blobs: Blobs, scores: Floats, weights: Floats) -> tuple[Ints,
     for first, second in np.ndindex(k, k):
         is_smaller = (blobs.sizes[first], first) < (blobs.sizes[second], second)
         if is_smaller and 1e-9 < gaps[first, second] <= NEAR * longest_step[first, second]:
-            row, expected = best_windows(blobs, first, second)
+            sd = 1 / math.sqrt(gaps[first, second])
+            row, expected = best_windows((blobs.sizes[first], blobs.sizes[second]), (sd, sd))
             below = weight_below(places_on_line(blobs.products, scores, first, second), weights)
             rows[first, second], zs[first, second] = row, (expected + z_in_windows(below, row)) / 2
     lines, found, joined, n_lines = np.empty((k, 3), np.int64), np.empty(k), np.arange(k), 0
