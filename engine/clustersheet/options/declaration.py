@@ -321,7 +321,7 @@ class Options:
         "Data sets per baseline",
         Whole(0, 10_000),
         "How many data sets of each baseline kind are clustered for comparison. 0 skips the "
-        "baselines.",
+        "baselines, and with under 19 there is no verdict.",
     )
     split: str = option(
         "random",
