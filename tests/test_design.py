@@ -165,7 +165,7 @@ def test_the_toys_get_every_check(run):
     assert found["bootstrap"]["jaccard"] == [1, 1, 1]
     assert {"silhouette", "gap", "davies_bouldin"} <= {*found["criteria"]["favored"]}
     assert found["outcomes"]["y"]["p"] < 0.001
-    assert found["verdict"] == {"clusters": None}  # since nobody has calibrated it
+    assert found["verdict"] == {"clusters": True}
     assert found["cautions"][-1] == {"kind": "odd", "message": "The count is odd."}
 
 

@@ -179,7 +179,7 @@ def test_rows_of_zeros_earn_no_verdict():
     frame = (planted(sizes=(100,), gap=0)[0] + 17).round(2)
     frame.iloc[:8] = 0
     analysis = analyze(frame, null_sets=19)
-    assert analysis.results.evidence.verdict  # the test alone is fooled
+    assert analysis.results.evidence.is_clearer  # the silhouette alone is fooled
     assert analysis.to_dict()["verdict"] == {"clusters": None}
     assert "thus evidence" not in analysis.text
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clustersheet.analysis import Results
 from clustersheet.checks.valleys.borders import Border, Kind
 from clustersheet.document.text import Piece, Text, counted, join, mention, say, series
+from clustersheet.methods.models import FittedModel
 
 MOST_NAMED = 4  # pairs or variables, in a sentence
 
@@ -46,7 +47,9 @@ def rival_traits(results: Results) -> str:
 
 def one_population(results: Results) -> str:
     """What else makes a model prefer several clusters."""
-    lacks_correlations = results.options.lpa_model in ("EEI", "VVI") and len(results.features) > 1
+    p, tried = len(results.features), results.fit.attempts
+    sizes = [each.n_parameters for each in tried if isinstance(each, FittedModel) and each.k == 1]
+    lacks_correlations = p > 1 and max(sizes) <= 2 * p  # only a mean and an SD for each variable
     correlated = " or has correlated variables" if lacks_correlations else ""
     return f"one population that is not normal{correlated}"
 

@@ -1,4 +1,4 @@
-"""Quick, rough mixtures of normal blobs that share one covariance matrix.
+"""Quick, rough fits of normal blobs that share one covariance matrix.
 
 They only show where to look for a valley, so a few turns of EM will do. The cases are sphered
 first. The covariance within the blobs is then the identity less that between them, and Woodbury's

@@ -6,6 +6,7 @@ with their valleys filled in.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -34,7 +35,12 @@ NODES = 16  # the points of the curve at which cases can stand
 OVERHANG = 0.5  # how far the curve starts out beyond the last blobs, as a share of the last step
 
 
-def gain_over_continuum(amounts: Amounts, random: np.random.Generator) -> float:
+class Gain(NamedTuple):
+    loglik: float  # as printed
+    smallest_share: float  # of the cases, in any of the blobs
+
+
+def gain_over_continuum(amounts: Amounts, random: np.random.Generator) -> Gain:
     """The log-likelihood of the blobs with the best BIC, less their continuum's and chance."""
     some = random.permutation(len(amounts))[:MOST_CASES]
     cases, weights = amounts.smoothed(random)[some], amounts.weights[some]
@@ -51,7 +57,7 @@ def gain_over_continuum(amounts: Amounts, random: np.random.Generator) -> float:
         gain = min(gain, fit - _fit_curve(sphered, weights, path, sphering.units) + extra)
         if gain <= 0:
             break
-    return float(gain)
+    return Gain(round(float(gain), 2), float(blobs.sizes.min() / blobs.sizes.sum()))
 
 
 def _by_chance(blobs: Blobs) -> float:

@@ -23,6 +23,8 @@ from clustersheet.prepare.points import Points
 
 FEWEST_CASES = 10
 FEWEST_CATEGORIES = 3  # variables, from which two classes can be identified
+# Chance dips in an even spread part the cases evenly, so groups that are all large need more.
+SMALL_GROUP, EVEN_BAR = 0.2, 1.2
 GAP_BAR = 2.5  # high, since the clusters were fitted to the cases that are counted
 
 
@@ -31,15 +33,12 @@ class ValleyTest:
     valley: Valley
     gain: float  # over the continuum
     bar: float  # that the valley's z must reach
-    gap: float | None  # the reported clusters' own score, if the verdict rests on that
+    is_eased: bool = False  # whether the silhouette lowered that
+    gap: float | None = None  # the reported clusters' own score, if the verdict rests on that
 
     @property
     def passes(self) -> bool:
         return self.valley.z >= self.bar or self.gap is not None
-
-    @property
-    def is_eased(self) -> bool:
-        return self.bar < USUAL_BAR
 
     @property
     def rests_on_silhouette(self) -> bool:
@@ -125,13 +124,15 @@ class Searched:
         random: np.random.Generator,
         is_clearer: Callable[[], bool],
     ) -> ValleyTest:
-        gain = round(gain_over_continuum(amounts, random), 2)
+        gain, smallest_share = gain_over_continuum(amounts, random)
         bar, lower = (USUAL_BAR, eased_bar(len(amounts))) if gain > 0 else (HIGH_BAR, HIGH_BAR)
         valley = deepest_valley(amounts, random, bar, lower)
+        if smallest_share >= SMALL_GROUP:
+            bar = max(bar, EVEN_BAR)
         # A silhouette that categories went into says nothing of the amounts.
         if valley.z < bar and self.are_amounts.all():
             if valley.z >= lower and is_clearer():
-                return ValleyTest(valley, gain, lower, None)
+                return ValleyTest(valley, gain, lower, is_eased=True)
             if gap >= GAP_BAR and is_clearer():
-                return ValleyTest(valley, gain, bar, gap)
-        return ValleyTest(valley, gain, bar, None)
+                return ValleyTest(valley, gain, bar, gap=gap)
+        return ValleyTest(valley, gain, bar)

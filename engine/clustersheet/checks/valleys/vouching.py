@@ -128,7 +128,7 @@ def _split_in(amounts: Amounts, is_own: Flags, random: np.random.Generator) -> I
     if is_own.sum() < FEWEST_TO_SPLIT:
         return nothing
     own = Amounts.of(amounts.cases[is_own], amounts.weights[is_own], random)
-    gain = gain_over_continuum(own, random)
+    gain = gain_over_continuum(own, random).loglik
     bar = 0 if gain >= PLAIN_GAIN else SPLIT_BAR
     if gain <= 0 or deepest_valley(own, random, bar).z < bar:
         return nothing

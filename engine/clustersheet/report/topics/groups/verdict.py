@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from clustersheet.analysis import Results
 from clustersheet.checks.valleys.held_out import FOLDS, HIGH_BAR, USUAL_BAR
-from clustersheet.checks.valleys.seeking import GAP_BAR, Search, ValleyTest
+from clustersheet.checks.valleys.seeking import EVEN_BAR, GAP_BAR, Search, ValleyTest
 from clustersheet.checks.valleys.traits import TraitTest
 from clustersheet.document.blocks import Block, Column, Heading, Paragraph, Row, Table
 from clustersheet.document.numbers import statistic
@@ -27,13 +27,14 @@ def _method_details(results: Results) -> Text:
     if (search := results.search) is None:
         return Text()
     valleys = say(
-        "In the search for valleys, mixtures of normal distributions located the thinnest places "
-        "between groups on {others} of {folds} parts of the cases, and the cases of the remaining "
-        "part were counted there and on either side. The valley score is their shortfall in "
-        "standard errors, over all parts. By simulation, the score needed was set at {usual} if "
-        "separate groups were more likely than one curved continuum, and at {high} otherwise. A "
-        "silhouette that beat those of normal and unimodal reference data lowered the first in "
-        "small samples, and let nearly empty gaps between the reported clusters count instead.",
+        "In the search for valleys, we fitted normal groups to {others} of {folds} parts of the "
+        "cases to locate the thinnest places between them, and counted the cases of the remaining "
+        "part there and on either side. The valley score is their shortfall in standard errors, "
+        "over all parts. By simulation, the score needed was set at {even} ({usual} for a small "
+        "group) if separate groups were more likely than one curved continuum, and at {high} "
+        "otherwise. A silhouette that beat those of normal and unimodal reference data lowered "
+        "the first, and let nearly empty gaps between the reported clusters count instead.",
+        even=statistic(EVEN_BAR),
         others=spelled(FOLDS - 1),
         folds=spelled(FOLDS),
         usual=statistic(USUAL_BAR),
