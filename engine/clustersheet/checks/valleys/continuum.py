@@ -66,7 +66,7 @@ def _by_chance(blobs: Blobs) -> float:
     if k == 2:  # an even spread is seldom split into a small part and a large one
         balance = special.entr(blobs.sizes / blobs.sizes.sum()).sum() / math.log(2)
         return float(balance * (FOR_TWO + PER_VARIABLE * p))
-    return FOR_THREE + PER_VARIABLE * p + FOR_EACH_MORE * (k - min(3, p + 1))
+    return float(FOR_THREE + PER_VARIABLE * p + FOR_EACH_MORE * (k - min(3, p + 1)))
 
 
 def _fit_curve(sphered: Floats, weights: Floats, blobs: Blobs, units: Floats) -> float:

@@ -115,7 +115,8 @@ def spanning_lines(blobs: Blobs, scores: Floats, weights: Floats) -> tuple[Ints,
         is_smaller = (blobs.sizes[first], first) < (blobs.sizes[second], second)
         if is_smaller and 1e-9 < gaps[first, second] <= NEAR * longest_step[first, second]:
             sd = 1 / math.sqrt(gaps[first, second])
-            row, expected = best_windows((blobs.sizes[first], blobs.sizes[second]), (sd, sd))
+            sizes = float(blobs.sizes[first]), float(blobs.sizes[second])
+            row, expected = best_windows(sizes, (sd, sd))
             below = weight_below(places_on_line(blobs.products, scores, first, second), weights)
             rows[first, second], zs[first, second] = row, (expected + z_in_windows(below, row)) / 2
     lines, found, joined, n_lines = np.empty((k, 3), np.int64), np.empty(k), np.arange(k), 0
