@@ -85,7 +85,7 @@ def figures(analysis):
 
 def test_sheets_and_their_charts(book):
     assert book.sheetnames == ["Start", "Data", "Setup", *RESULT_SHEETS, "Score"]
-    assert [len(book[name]._charts) for name in RESULT_SHEETS] == [0, 0, 0, 3, 5, 2, 1, 0]
+    assert [len(book[name]._charts) for name in RESULT_SHEETS] == [0, 0, 0, 3, 5, 2, 4, 0]
 
 
 def test_cases(book, example, example_workbook):
@@ -157,7 +157,7 @@ def test_a_cluster_has_one_number_name_and_color_in_every_chart(example, example
                         expected[name]
                     }
                     seen.append(name)
-    assert len(seen) == 3 * 7
+    assert len(seen) == 3 * 9
 
 
 @pytest.mark.parametrize("sizes", [(5, 4, 3), (400, 300, 200)])

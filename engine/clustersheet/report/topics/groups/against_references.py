@@ -181,7 +181,7 @@ def _is_only_just(results: Results) -> bool:
 
 
 def _answers(results: Results) -> list[Answer]:
-    evidence, question = results.evidence, "Are they clearer than in random data?"
+    evidence, question = results.evidence, "Do they beat random data?"
     # Related variables beat shuffled ones even without groups, so those alone answer nothing.
     if results.stray_clusters or not evidence.can_judge or evidence.is_only_shuffled:
         return []
