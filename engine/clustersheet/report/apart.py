@@ -18,7 +18,7 @@ def n_apart(results: Results) -> int:
     """How many clusters are left once slices are put together, though never across a valley."""
     cloud, valleys = list(range(results.k)), borders(results, "valley")
     for each in sorted(borders(results, "slices"), key=lambda border: border.z):
-        joined = [cloud[each.first] if own == cloud[each.second] else own for own in cloud]
+        joined = each.merging(cloud)
         if all(joined[valley.first] != joined[valley.second] for valley in valleys):
             cloud = joined
     return len({*cloud})

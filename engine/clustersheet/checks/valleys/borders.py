@@ -44,6 +44,10 @@ class Border:
     density: float  # likewise
     counts: Floats  # in each of the BINS: the first cluster's cases, the second's, and all
 
+    def merging(self, parts: list[int]) -> list[int]:
+        """Each cluster's part, once the parts of these two clusters are one."""
+        return [parts[self.first] if own == parts[self.second] else own for own in parts]
+
 
 def _lines(cases: Floats, weights: Floats, labels: Ints, k: int, pairs: Ints) -> Located:
     sphering = Sphering.of(cases, weights)
@@ -123,7 +127,7 @@ def gap_score(borders: Sequence[Border], k: int) -> float:
     part, zs = list(range(k)), []
     for each in sorted(borders, key=lambda border: border.z):
         if part[each.first] != part[each.second]:
-            part = [part[each.first] if own == part[each.second] else own for own in part]
+            part = each.merging(part)
             zs += [each.z] if each.kind == "valley" and each.density <= NEARLY_EMPTY else []
     return round(
         max((np.cumsum(zs[::-1]) / np.sqrt(np.arange(len(zs)) + 1)).tolist(), default=0), 2
